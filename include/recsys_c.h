@@ -1,0 +1,342 @@
+/* recsys: an embedded recommender. This header is the reference manual of its C ABI.
+ *
+ * CONVENTIONS
+ *
+ * Strings    are NUL-terminated UTF-8. Ids are non-empty and compared byte for byte. Users, sessions and items are
+ *            separate name spaces. The library keeps no pointer of yours after a call returns.
+ *
+ * Errors     A call that can fail returns a recsys_status. Its last argument may be NULL; otherwise it receives NULL on
+ *            success, and on failure an error that you free. A failed call changes nothing, sets the handles and
+ *            strings that it would have returned to NULL, and leaves the engine usable.
+ *
+ * Structs    carry their size, and arrays of structs are passed with their element size, so that structs can grow at
+ *            the end. Zero a struct before you fill it: zero means the default. Unknown flags, and non-zero bytes past
+ *            the fields that the library knows, are refused.
+ *
+ * JSON       carries the options and reports of the calls that are not hot. NULL stands for "{}". An unknown key is
+ *            refused. Reports may gain keys. Free a returned string with recsys_string_free. Where a report is not
+ *            wanted, pass NULL for it.
+ *
+ * Threads    Any number of threads may call one engine at once, recsys_close aside. A result, an import or a cursor
+ *            belongs to one thread at a time. Queries wait neither for writes, nor for training, nor for the disk.
+ *
+ * Freeing    NULL is always fine. Errors, strings, results and cursors may outlive their engine.
+ *
+ * The library never aborts, prints, throws or installs a signal handler, and leaves the locale, the environment and the
+ * floating-point and OpenMP settings of its host as they were.
+ */
+#ifndef RECSYS_C_H
+#define RECSYS_C_H
+
+#include <stdint.h>
+
+#if defined(_WIN32)
+#define RECSYS_CALL __cdecl
+#if defined(RECSYS_BUILDING)
+#define RECSYS_API __declspec(dllexport)
+#else
+#define RECSYS_API __declspec(dllimport)
+#endif
+#else
+#define RECSYS_CALL
+#define RECSYS_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Version and limits ----------------------------------------------------------------------------------------- */
+
+#define RECSYS_VERSION "0.1.0"
+
+/* The version of the loaded library, as "major.minor.patch". The string is static. */
+RECSYS_API const char* RECSYS_CALL recsys_version(void);
+
+/* Input past a limit is refused with RECSYS_TOO_LARGE. */
+#define RECSYS_MAX_ID_BYTES 1024       /* an id, or the name of a type, a source or a slot */
+#define RECSYS_MAX_TEXT_BYTES 1048576  /* the text of an event, or any one JSON argument */
+#define RECSYS_MAX_JSON_DEPTH 32       /* arrays and objects within each other */
+#define RECSYS_MAX_ARRAY_SIZE 16777216 /* the elements of any one array argument */
+
+/* ---- Errors ----------------------------------------------------------------------------------------------------- */
+
+/* An open set: treat a value that you do not know as a failure. */
+typedef int32_t recsys_status;
+
+#define RECSYS_OK 0
+#define RECSYS_INVALID_ARGUMENT 1 /* the call is wrong: a null pointer, an unknown option, a malformed rule */
+#define RECSYS_INVALID_DATA 2     /* an event or an attribute row is wrong */
+#define RECSYS_TOO_LARGE 3        /* input past a limit */
+#define RECSYS_NOT_FOUND 4        /* no such file or slot */
+#define RECSYS_UNSUITABLE_DATA 5  /* the model cannot learn from these events */
+#define RECSYS_CANCELLED 6        /* the progress callback asked to stop */
+#define RECSYS_OUT_OF_MEMORY 7    /* an allocation failed, or the work would pass "memory_limit" */
+#define RECSYS_IO 8               /* the file cannot be read or written, or the disk is full */
+#define RECSYS_BUSY 9             /* another process held the file for longer than "busy_timeout" */
+#define RECSYS_READ_ONLY 10       /* a write to an engine or a file that is read-only */
+#define RECSYS_FOREIGN_FILE 11    /* not a recsys file, or one of a newer format; it is left untouched */
+#define RECSYS_CORRUPT 12         /* a recsys file that is damaged */
+#define RECSYS_DIVERGED 13        /* training reached numbers that are not finite */
+#define RECSYS_INTERNAL 14        /* a fault of the library */
+
+typedef struct recsys_error recsys_error;
+
+RECSYS_API recsys_status RECSYS_CALL recsys_error_status(const recsys_error* error);
+
+/* The cause, in a sentence for a person. It lives as long as the error. */
+RECSYS_API const char* RECSYS_CALL recsys_error_message(const recsys_error* error);
+
+/* The field, JSON key or file at fault, such as "rating"; "" if there is none. It lives as long as the error. */
+RECSYS_API const char* RECSYS_CALL recsys_error_key(const recsys_error* error);
+
+/* The index of the element at fault in the array that the call was given; -1 if there is none. */
+RECSYS_API int64_t RECSYS_CALL recsys_error_row(const recsys_error* error);
+
+RECSYS_API void RECSYS_CALL recsys_error_free(recsys_error* error);
+
+RECSYS_API void RECSYS_CALL recsys_string_free(char* string);
+
+/* ---- Engines ---------------------------------------------------------------------------------------------------- */
+
+typedef struct recsys_engine recsys_engine;
+
+/* Opens the file at `path`, creating it if need be. With a NULL path, the engine lives in memory alone.
+ *
+ * `options` belong to this open engine and are not stored:
+ *   "threads"       for training and batches of queries. 0, the default, is one per core; 1 starts no thread.
+ *   "memory_limit"  the bytes that one training may use. 0, the default, is three quarters of the machine's memory.
+ *   "durability"    "full", the default: a write that returned survives a power loss. "process": it survives a crash of
+ *                   the process, and returns sooner.
+ *   "busy_timeout"  the seconds to wait for another process's write. Default 5.
+ *   "read_only"     refuse every write. Default false.
+ *   "create"        create the file if it is missing. Default true.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_open(const char* path, const char* options, recsys_engine** engine,
+                                                 recsys_error** error);
+
+/* No other call on the engine may be under way, and its imports must have ended. */
+RECSYS_API void RECSYS_CALL recsys_close(recsys_engine* engine);
+
+/* Changes options of recsys_open ("read_only" and "create" aside) and settings, all or none. Keys that are left out
+ * keep their values. Settings give the data its meaning, so they are stored in the file:
+ *   "event_types"    {"wishlist": {"weight": 2, "values": "add"}, "refund": -2}. Declares or changes the named types. A
+ *                    positive weight is liking, 0 is merely shown, a negative one is rejection. "values" is "add", or
+ *                    "total" where each event carries a running total. A bare number is the weight.
+ *   "rating_scale"   [lowest, highest]. [1, 5], unless the first import with ratings falls outside that.
+ *   "catalogue"      "all": every item put or met in an event may be recommended. "put": only those put.
+ *   "default_rules"  the rules (see recsys_request) of every query that does not give its own value for them.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_configure(recsys_engine* engine, const char* changes, recsys_error** error);
+
+/* Takes in what other engines have written to the file. Every write does this too. */
+RECSYS_API recsys_status RECSYS_CALL recsys_refresh(recsys_engine* engine, recsys_error** error);
+
+/* Describes the engine:
+ *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5,
+ *    "events_by_type": {"view": 9}, "marks": {SOURCE: SEQUENCE}, "settings": {...}, "options": {...},
+ *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded},
+ *    "models": {NAME: {"summary": "...", "options": {NAME: {"default": 1, "meaning": "...", and
+ *                                                           "min" and "max", or "choices", where they apply}}}}}
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_describe(recsys_engine* engine, char** description, recsys_error** error);
+
+/* ---- Events ----------------------------------------------------------------------------------------------------- */
+
+/* A number that is not zero counts as given. These flags say that a zero is meant. */
+#define RECSYS_EVENT_HAS_TIME 1U
+#define RECSYS_EVENT_HAS_VALUE 2U
+#define RECSYS_EVENT_HAS_RATING 4U
+/* The time is unknown. Without this or a time, an added event happens now, and an imported one is untimed. */
+#define RECSYS_EVENT_UNTIMED 8U
+
+/* Something that a user did. It needs a user or a session, and an item unless it is a search. An event with both a user
+ * and a session gives that session's anonymous events to the user. */
+typedef struct recsys_event {
+  const char* user;
+  const char* session;
+  const char* item;
+  /* Built in: view, click, play, rate, review, like, cart, purchase, impression, search, dislike and return. Declare
+   * others with recsys_configure. NULL is "rate" with a rating and "view" without. */
+  const char* type;
+  const char* text;    /* a review, or the words of a search */
+  const char* context; /* attributes of the moment, as a flat JSON object: {"device": "phone"} */
+  /* With a source, such as a queue's partition, an event is skipped if its sequence is at or below the highest that an
+   * earlier call stored for that source, or repeats one in this call. So a replay counts once. */
+  const char* source;
+  uint64_t sequence;
+  double time;    /* Unix seconds, in the years 1 to 9999 */
+  double value;   /* an amount, never negative: seconds watched, hours played, a quantity */
+  double rating;  /* within the setting "rating_scale" */
+  uint64_t flags; /* RECSYS_EVENT_* */
+} recsys_event;
+
+/* Adds all the events or none. On RECSYS_OK they are stored, and the next query reflects them. `skipped` may be NULL;
+ * it receives the number of replayed events that were left out. */
+RECSYS_API recsys_status RECSYS_CALL recsys_add_events(recsys_engine* engine, const recsys_event* events,
+                                                       uint64_t count, uint64_t event_size, uint64_t* skipped,
+                                                       recsys_error** error);
+
+/* A load of any size. It is staged in short transactions, so other writes go on, and shows all at once at commit. */
+typedef struct recsys_import recsys_import;
+
+/* `options`: {"key": "..."} names the load. If a load of that key was ever committed, this one adds nothing. */
+RECSYS_API recsys_status RECSYS_CALL recsys_import_begin(recsys_engine* engine, const char* options,
+                                                         recsys_import** import, recsys_error** error);
+
+/* Stages all the events or none; after a failure the import can go on. The events may not have a `source`. */
+RECSYS_API recsys_status RECSYS_CALL recsys_import_append(recsys_import* import, const recsys_event* events,
+                                                          uint64_t count, uint64_t event_size, recsys_error** error);
+
+/* Ends and frees the import, also when it fails. The report is {"added": 9, "repeated": false}, with "rating_scale" if
+ * this import set it. */
+RECSYS_API recsys_status RECSYS_CALL recsys_import_commit(recsys_import* import, char** report, recsys_error** error);
+
+/* Ends and frees the import, and discards what it staged. */
+RECSYS_API void RECSYS_CALL recsys_import_abort(recsys_import* import);
+
+/* ---- Attributes ------------------------------------------------------------------------------------------------- */
+
+typedef struct recsys_attributes {
+  const char* id;
+  /* A flat JSON object of strings, numbers, booleans and lists of strings. It is merged into what is stored, and a null
+   * removes its key. */
+  const char* attributes;
+} recsys_attributes;
+
+/* Each writes all the rows or none. An item that is put joins the catalogue. */
+RECSYS_API recsys_status RECSYS_CALL recsys_put_items(recsys_engine* engine, const recsys_attributes* rows,
+                                                      uint64_t count, uint64_t row_size, recsys_error** error);
+RECSYS_API recsys_status RECSYS_CALL recsys_put_users(recsys_engine* engine, const recsys_attributes* rows,
+                                                      uint64_t count, uint64_t row_size, recsys_error** error);
+
+/* ---- Reading back ----------------------------------------------------------------------------------------------- */
+
+typedef struct recsys_cursor recsys_cursor;
+
+/* Opens a cursor on the data as it is now; later writes do not show. `options` is one of
+ *   {"what": "events"}   in order of arrival; with "user": ID, that user's history, oldest first
+ *   {"what": "items"}    the catalogue; with "id": ID, that item alone
+ *   {"what": "users"}    with "id": ID, that user alone
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_scan(recsys_engine* engine, const char* options, recsys_cursor** cursor,
+                                                 recsys_error** error);
+
+/* Returns up to `count` more rows as a JSON array, which is "[]" at the end. An event has those fields of recsys_event,
+ * from "user" to "context" and from "time" to "rating", that it holds. An item or a user is
+ * {"id": ID, "attributes": {...}}. */
+RECSYS_API recsys_status RECSYS_CALL recsys_cursor_next(recsys_cursor* cursor, uint64_t count, char** rows,
+                                                        recsys_error** error);
+
+RECSYS_API void RECSYS_CALL recsys_cursor_free(recsys_cursor* cursor);
+
+/* ---- Training --------------------------------------------------------------------------------------------------- */
+
+typedef struct recsys_progress {
+  uint64_t size;     /* of this struct, as the library knows it */
+  const char* stage; /* what is being done, for a person; valid during the callback */
+  double fraction;   /* of this stage, from 0 to 1 */
+  double seconds;    /* since the call began */
+} recsys_progress;
+
+/* Called on the thread that called the library. Return 0 to go on, and anything else to cancel. It may query and write
+ * to the engine. */
+typedef int32_t(RECSYS_CALL* recsys_progress_callback)(const recsys_progress* progress, void* user_data);
+
+/* Trains a model on the events as they are now, stores it, and then serves it. Until then, and if training fails or is
+ * cancelled, the slot's old model serves. `progress` may be NULL. `options`:
+ *   "model"    a name from recsys_describe. Default "als".
+ *   "options"  the model's own, as recsys_describe lists them: {"factors": 64}
+ *   "seed"     default 0
+ *   "slot"     default "default". Training another slot moves no traffic.
+ *   "budget"   seconds after which a model that trains in epochs stops, and keeps what it has. Default: none.
+ *
+ * The report is {"model": "als", "slot": "default", "version": 1, "events": 9, "items": 5, "seconds": 0.1,
+ * "notes": ["..."], "recipe": {...}}. Given as `options` on the same data and CPU, the recipe yields the same model,
+ * byte for byte, also where the budget cut the run short.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_train(recsys_engine* engine, const char* options,
+                                                  recsys_progress_callback progress, void* user_data, char** report,
+                                                  recsys_error** error);
+
+/* ---- Queries ---------------------------------------------------------------------------------------------------- */
+
+#define RECSYS_REQUEST_HAS_TIME 1U       /* a zero time is meant */
+#define RECSYS_REQUEST_HAS_CANDIDATES 2U /* an empty list of candidates is meant, and gets an empty answer */
+
+/* A question. Every field but `size` may be zero. Ids that the engine does not know are ignored, and counted. */
+typedef struct recsys_request {
+  uint64_t size;  /* sizeof(recsys_request) */
+  uint64_t flags; /* RECSYS_REQUEST_* */
+  const char* user;
+  const char* session;
+  const char* const* history; /* items, oldest first, taken as viewed after any stored history; not stored */
+  uint64_t history_count;
+  const char* const* similar_to; /* items to find neighbours of; they are never returned themselves */
+  uint64_t similar_to_count;
+  const char* const* candidates; /* rank only these */
+  uint64_t candidates_count;
+  const char* const* exclude; /* never return these */
+  uint64_t exclude_count;
+  uint64_t count;      /* how many items; default 10 */
+  uint64_t offset;     /* how many to skip first: the pages of one list, stable while data, model and seed are */
+  double time;         /* the moment to score for, in models that use one; default: the newest event not in the future */
+  uint64_t seed;       /* for rules that draw at random */
+  const char* context; /* attributes of the moment, as in recsys_event, for models that use them */
+  /* A JSON object, compiled once and cached:
+   *   "slot"     which model answers. Default "default".
+   *   "seen"     "exclude" or "allow" the items of the history. Default: allow with candidates or similar_to, and
+   *              exclude otherwise. Rejected items stay out either way.
+   *   "sources"  which of "model", "neighbours" and "trending" may answer. Default: all. They answer in that order.
+   */
+  const char* rules;
+} recsys_request;
+
+typedef struct recsys_item {
+  const char* item;
+  uint64_t item_length;    /* in bytes, without the NUL */
+  const char* source;      /* the model's name, "neighbours" or "trending" */
+  double score;            /* higher is better; scores compare only within one source */
+  const char* explanation; /* JSON, or NULL where there is none */
+} recsys_item;
+
+/* The answer to one request. The library owns it, so step through `items` by `item_size`, or use RECSYS_ANSWER_ITEM. */
+typedef struct recsys_answer {
+  uint64_t size;            /* of this struct, as the library knows it */
+  const recsys_item* items; /* best first, and distinct */
+  uint64_t item_size;
+  uint64_t count; /* as many as were asked for or are eligible, whichever is less, unless "sources" shortened it */
+  const char* slot;
+  uint64_t model_version; /* 0 if the slot holds no model */
+  uint64_t unknown_ids;   /* how many ids of the request were ignored */
+} recsys_answer;
+
+#define RECSYS_ANSWER_ITEM(answer, index) \
+  ((const recsys_item*)(const void*)((const char*)(answer)->items + (index) * (answer)->item_size))
+
+/* Holds answers, and owns their strings. Use one again and again: a plain query then allocates nothing. */
+typedef struct recsys_result recsys_result;
+
+RECSYS_API recsys_status RECSYS_CALL recsys_result_create(recsys_result** result, recsys_error** error);
+
+/* The answer to the request at `index` of the last query, or NULL if there is none, as after a failed query. It is valid
+ * until the result is used again or freed. */
+RECSYS_API const recsys_answer* RECSYS_CALL recsys_result_answer(const recsys_result* result, uint64_t index);
+
+RECSYS_API void RECSYS_CALL recsys_result_free(recsys_result* result);
+
+/* Answers on the calling thread, trained or not, for known and unknown users alike. The answer is at index 0. */
+RECSYS_API recsys_status RECSYS_CALL recsys_recommend(recsys_engine* engine, const recsys_request* request,
+                                                      recsys_result* result, recsys_error** error);
+
+/* Answers all the requests from one state of the data, on the engine's threads. The array's element size stands for
+ * each request's own `size`, which is not read. */
+RECSYS_API recsys_status RECSYS_CALL recsys_recommend_batch(recsys_engine* engine, const recsys_request* requests,
+                                                            uint64_t count, uint64_t request_size,
+                                                            recsys_result* result, recsys_error** error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* RECSYS_C_H */

@@ -79,6 +79,9 @@ typedef int32_t recsys_status;
 #define RECSYS_CORRUPT 12         /* a recsys file that is damaged */
 #define RECSYS_DIVERGED 13        /* training reached numbers that are not finite */
 #define RECSYS_INTERNAL 14        /* a fault of the library */
+/* The one failure that changes something: the write is stored, so do not repeat it, but memory or the disk then failed.
+ * Queries see it after the next refresh or write that succeeds. */
+#define RECSYS_NOT_APPLIED 15
 
 typedef struct recsys_error recsys_error;
 
@@ -251,7 +254,7 @@ typedef int32_t(RECSYS_CALL* recsys_progress_callback)(const recsys_progress* pr
  *   "slot"     default "default". Training another slot moves no traffic.
  *   "budget"   seconds after which a model that trains in epochs stops, and keeps what it has. Default: none.
  *
- * The report is {"model": "als", "slot": "default", "version": 1, "events": 9, "items": 5, "seconds": 0.1,
+ * The report is {"model": "als", "slot": "default", "version": 1, "events": 9, "seconds": 0.1,
  * "notes": ["..."], "recipe": {...}}. Given as `options` on the same data and CPU, the recipe yields the same model,
  * byte for byte, also where the budget cut the run short.
  */
@@ -278,13 +281,13 @@ typedef struct recsys_request {
   uint64_t candidates_count;
   const char* const* exclude; /* never return these */
   uint64_t exclude_count;
-  uint64_t count;      /* how many items; default 10 */
-  uint64_t offset;     /* how many to skip first: the pages of one list, stable while data, model and seed are */
-  double time;         /* the moment to score for, in models that use one; default: the newest event not in the future */
-  uint64_t seed;       /* for rules that draw at random */
+  uint64_t count;  /* how many items; default 10 */
+  uint64_t offset; /* how many to skip first: the pages of one list, stable while data, model and seed are */
+  double time;     /* the moment to score for, in models that use one; default: the newest event not in the future */
+  uint64_t seed;   /* for rules that draw at random */
   const char* context; /* attributes of the moment, as in recsys_event, for models that use them */
   /* A JSON object, compiled once and cached:
-   *   "slot"     which model answers. Default "default".
+   *   "slot"     which model answers. Default "default"; any other that was never trained is RECSYS_NOT_FOUND.
    *   "seen"     "exclude" or "allow" the items of the history. Default: allow with candidates or similar_to, and
    *              exclude otherwise. Rejected items stay out either way.
    *   "sources"  which of "model", "neighbours" and "trending" may answer. Default: all. They answer in that order.
@@ -319,8 +322,8 @@ typedef struct recsys_result recsys_result;
 
 RECSYS_API recsys_status RECSYS_CALL recsys_result_create(recsys_result** result, recsys_error** error);
 
-/* The answer to the request at `index` of the last query, or NULL if there is none, as after a failed query. It is valid
- * until the result is used again or freed. */
+/* The answer to the request at `index` of the last query, or NULL if there is none, as after a failed query. It is
+ * valid until the result is used again or freed. */
 RECSYS_API const recsys_answer* RECSYS_CALL recsys_result_answer(const recsys_result* result, uint64_t index);
 
 RECSYS_API void RECSYS_CALL recsys_result_free(recsys_result* result);

@@ -1,0 +1,23 @@
+# Everything below the C ABI. The tests link it directly.
+foreach(layer base compute data index nn store models serve tune engine)
+  file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(APPEND core_sources ${layer_sources})
+endforeach()
+add_library(recsys_core STATIC ${core_sources})
+target_include_directories(recsys_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(recsys_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_compile_options(recsys_core PRIVATE -fno-math-errno)
+target_link_libraries(recsys_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads recsys_warnings
+  PRIVATE ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy SQLite::SQLite3 TBB::tbb)
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(recsys SHARED ${api_sources})
+target_include_directories(recsys PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(recsys PRIVATE RECSYS_BUILDING)
+target_link_libraries(recsys PRIVATE recsys_core)
+# nodelete: oneTBB's workers outlive a dlclose, and would return into unmapped code.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(recsys PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+set_target_properties(recsys PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})

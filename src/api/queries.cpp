@@ -1,0 +1,103 @@
+// Queries, and the results that hold their answers.
+
+#include <string>
+#include <vector>
+
+#include "api/convert.hpp"
+#include "serve/recommend.hpp"
+
+using namespace recsys;
+using namespace recsys::api;
+
+namespace {
+
+/// An answer with its own copy of every string, so that it outlives its snapshot and its engine.
+class OwnedAnswer {
+ public:
+  void assign(const serve::Answer& answer, const data::Snapshot& data) {
+    size_t bytes = answer.slot.size() + 1;
+    for (const serve::Pick& pick : answer.picks) bytes += data.name(pick.item).size() + 1;
+    if (strings_.size() < bytes) strings_.resize(2 * bytes);
+    char* end = strings_.data();
+    const auto keep = [&](std::string_view text) {
+      end[text.copy(end, text.size())] = '\0';
+      return std::exchange(end, end + text.size() + 1);
+    };
+
+    items_.clear();
+    items_.reserve(answer.picks.size());
+    for (const serve::Pick& pick : answer.picks) {
+      const std::string_view name = data.name(pick.item);
+      items_.push_back({keep(name), name.size(), pick.source, pick.score, nullptr});
+    }
+    view_ = {sizeof view_,      items_.data(),        sizeof(recsys_item), items_.size(),
+             keep(answer.slot), answer.model_version, answer.unknown_ids};
+  }
+
+  const recsys_answer* view() const { return &view_; }
+
+ private:
+  std::vector<char> strings_;
+  std::vector<recsys_item> items_;
+  recsys_answer view_{};
+};
+
+}  // namespace
+
+struct recsys_result {
+  std::vector<OwnedAnswer> answers;  ///< Never shrinks, so that their memory is used again.
+  size_t count = 0;
+};
+
+namespace {
+
+using Answerer = serve::Answer (*)(const serve::State&, const serve::Request&);
+
+void answer_one(Answerer answerer, recsys_engine* engine, const recsys_request* request, recsys_result* result) {
+  required(result, "result").count = 0;
+  const StructArray requests(request, 1, required(request, "request").size, "request");
+  const auto state = required(engine, "engine").writer.state();
+  if (result->answers.empty()) result->answers.resize(1);
+  result->answers[0].assign(answerer(*state, convert(requests[0])), state->data);
+  result->count = 1;
+}
+
+void answer_all(Answerer answerer, recsys_engine* engine, const recsys_request* array, uint64_t count,
+                uint64_t request_size, recsys_result* result) {
+  constexpr size_t kRequestsInTask = 16;
+  required(result, "result").count = 0;
+  const StructArray requests(array, count, request_size, "requests");
+  const auto state = required(engine, "engine").writer.state();
+  if (result->answers.size() < count) result->answers.resize(count);
+  engine->writer.runtime()->query_workers.run_ranges(count, kRequestsInTask, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      at_row(i, [&] { result->answers[i].assign(answerer(*state, convert(requests[i])), state->data); });
+    }
+  });
+  result->count = count;
+}
+
+}  // namespace
+
+recsys_status recsys_result_create(recsys_result** result, recsys_error** error) {
+  return guarded(error, [&] {
+    recsys_result*& created = required(cleared(result), "result");
+    created = new recsys_result;
+  });
+}
+
+const recsys_answer* recsys_result_answer(const recsys_result* result, uint64_t index) {
+  return result != nullptr && index < result->count ? result->answers[index].view() : nullptr;
+}
+
+void recsys_result_free(recsys_result* result) { delete result; }
+
+recsys_status recsys_recommend(recsys_engine* engine, const recsys_request* request, recsys_result* result,
+                               recsys_error** error) {
+  return guarded(error, [&] { answer_one(serve::recommend, engine, request, result); });
+}
+
+recsys_status recsys_recommend_batch(recsys_engine* engine, const recsys_request* requests, uint64_t count,
+                                     uint64_t request_size, recsys_result* result, recsys_error** error) {
+  return guarded(error, [&] { answer_all(serve::recommend, engine, requests, count, request_size, result); });
+}

@@ -1,0 +1,96 @@
+#include "base/options.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace recsys {
+namespace {
+
+Json as_json(const Option::Value& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Option::Value parse(const Option& option, const Json& given) {
+  if (std::holds_alternative<bool>(option.initial)) {
+    if (!given.is_boolean()) refuse_value(given, option.name, "true or false");
+    return given.get<bool>();
+  }
+  if (!option.choices.empty()) return std::string(option.choices[choose(given, option.name, option.choices)]);
+
+  const bool whole = std::holds_alternative<int64_t>(option.initial);
+  const double number = given.is_number() ? given.get<double>() : NAN;
+  const bool in_range = number >= option.min && number <= option.max;
+  if (!in_range || (whole && number != std::floor(number))) {
+    refuse_value(given, option.name,
+                 fmt::format("a {}number from {} to {}", whole ? "whole " : "", option.min, option.max));
+  }
+  if (whole) return given.get<int64_t>();
+  return number;
+}
+
+}  // namespace
+
+Option Option::flag(std::string_view name, bool initial, std::string_view meaning) { return {name, meaning, initial}; }
+
+Option Option::integer(std::string_view name, int64_t initial, double min, double max, std::string_view meaning) {
+  return {name, meaning, initial, min, max};
+}
+
+Option Option::real(std::string_view name, double initial, double min, double max, std::string_view meaning) {
+  return {name, meaning, initial, min, max};
+}
+
+Option Option::choice(std::string_view name, std::vector<std::string_view> choices, std::string_view meaning) {
+  std::string first(choices.front());
+  return {name, meaning, std::move(first), 0, 0, std::move(choices)};
+}
+
+Json describe(std::span<const Option> declared) {
+  Json all = Json::object();
+  for (const Option& option : declared) {
+    Json& entry = all[std::string(option.name)] = {{"default", as_json(option.initial)}, {"meaning", option.meaning}};
+    if (!option.choices.empty()) {
+      entry["choices"] = option.choices;
+    } else if (std::holds_alternative<int64_t>(option.initial)) {
+      entry.update({{"min", static_cast<int64_t>(option.min)}, {"max", static_cast<int64_t>(option.max)}});
+    } else if (std::holds_alternative<double>(option.initial)) {
+      entry.update({{"min", option.min}, {"max", option.max}});
+    }
+  }
+  return all;
+}
+
+Options::Options(std::span<const Option> declared) : declared_(declared) {
+  for (const Option& option : declared) values_.push_back(option.initial);
+}
+
+Options Options::with(const Json& given, std::string_view noun) const {
+  std::vector<std::string_view> names(declared_.size());
+  std::ranges::transform(declared_, names.begin(), &Option::name);
+  check_keys(given, noun, names);
+  Options changed = *this;
+  for (const auto& [name, value] : given.items()) changed.values_[find(name)] = parse(declared_[find(name)], value);
+  return changed;
+}
+
+bool Options::declares(std::string_view name) const {
+  return std::ranges::find(declared_, name, &Option::name) != declared_.end();
+}
+
+Json Options::to_json() const {
+  Json all = Json::object();
+  for (size_t i = 0; i < values_.size(); ++i) all[std::string(declared_[i].name)] = as_json(values_[i]);
+  return all;
+}
+
+size_t Options::find(std::string_view name) const {
+  const auto found = std::ranges::find(declared_, name, &Option::name);
+  if (found == declared_.end()) fail(RECSYS_INTERNAL, name, "the option \"{}\" was never declared", name);
+  return found - declared_.begin();
+}
+
+}  // namespace recsys

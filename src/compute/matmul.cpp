@@ -1,0 +1,123 @@
+#include "compute/matmul.hpp"
+
+#include <omp.h>
+
+#include <array>
+#include <map>
+#include <oneapi/dnnl/dnnl.hpp>
+#include <vector>
+
+#include "base/error.hpp"
+#include "compute/vectors.hpp"
+
+namespace recsys::compute {
+namespace {
+
+using Layout = dnnl::memory::desc;
+
+/// oneDNN would start an OpenMP team under each of our workers. The count is per thread, and may be the host's.
+class OneOpenMpThread {
+ public:
+  OneOpenMpThread() { omp_set_num_threads(1); }
+  ~OneOpenMpThread() { omp_set_num_threads(saved_); }
+
+ private:
+  int saved_ = omp_get_max_threads();
+};
+
+const dnnl::engine& cpu_engine() {
+  static const dnnl::engine engine = [] {
+    // A host that links a oneDNN of its own can capture our calls.
+    if (const int loaded = dnnl::version()->major; loaded != DNNL_VERSION_MAJOR) {
+      fail(RECSYS_INTERNAL, "", "recsys was built for oneDNN {}, but this process has loaded oneDNN {}",
+           DNNL_VERSION_MAJOR, loaded);
+    }
+    return dnnl::engine(dnnl::engine::kind::cpu, 0);
+  }();
+  return engine;
+}
+
+Layout layout_of(const Operand& operand) {
+  const auto rows = static_cast<dnnl_dim_t>(operand.matrix.rows);
+  const auto cols = static_cast<dnnl_dim_t>(operand.matrix.cols);
+  const auto stride = static_cast<dnnl_dim_t>(operand.matrix.stride);
+  using Dims = dnnl::memory::dims;
+  constexpr auto kType = dnnl::memory::data_type::f32;
+  return operand.transposed ? Layout({cols, rows}, kType, Dims{1, stride})
+                            : Layout({rows, cols}, kType, Dims{stride, 1});
+}
+
+/// A primitive for one shape, with its arguments and a scratchpad of its own: oneDNN's is unsafe across threads.
+class Product {
+ public:
+  Product(const Layout& a, const Layout& b, const Layout& out, Into into) : stream_(cpu_engine()) {
+    dnnl::primitive_attr attributes;
+    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+    if (into == Into::kAdd) {
+      dnnl::post_ops add;
+      add.append_sum();
+      attributes.set_post_ops(add);
+    }
+#if DNNL_VERSION_MAJOR >= 3
+    const dnnl::matmul::primitive_desc description(cpu_engine(), a, b, out, attributes);
+#else
+    const dnnl::matmul::primitive_desc description({a, b, out}, attributes, cpu_engine());
+#endif
+    primitive_ = description;
+    arguments_ = {{DNNL_ARG_SRC, {a, cpu_engine(), nullptr}},
+                  {DNNL_ARG_WEIGHTS, {b, cpu_engine(), nullptr}},
+                  {DNNL_ARG_DST, {out, cpu_engine(), nullptr}},
+                  {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), cpu_engine()}}};
+  }
+
+  void run(const float* a, const float* b, float* out) {
+    arguments_.at(DNNL_ARG_SRC).set_data_handle(const_cast<float*>(a));
+    arguments_.at(DNNL_ARG_WEIGHTS).set_data_handle(const_cast<float*>(b));
+    arguments_.at(DNNL_ARG_DST).set_data_handle(out);
+    primitive_.execute(stream_, arguments_);
+    stream_.wait();
+  }
+
+ private:
+  dnnl::stream stream_;
+  dnnl::matmul primitive_;
+  std::unordered_map<int, dnnl::memory> arguments_;
+};
+
+}  // namespace
+
+void matmul(Operand a, Operand b, View<float> out, Into into) {
+  constexpr size_t kMostShapes = 256;
+  using Shape = std::array<size_t, 9>;
+  thread_local std::map<Shape, Product> products;
+
+  const OneOpenMpThread one_thread;
+  const Shape shape{out.rows,        out.cols,        a.transposed ? a.matrix.rows : a.matrix.cols,
+                    a.matrix.stride, b.matrix.stride, out.stride,
+                    a.transposed,    b.transposed,    into == Into::kAdd};
+  auto found = products.find(shape);
+  if (found == products.end()) {
+    if (products.size() == kMostShapes) products.clear();
+    found = products.try_emplace(shape, layout_of(a), layout_of(b), layout_of(out), into).first;
+  }
+  found->second.run(a.matrix.data, b.matrix.data, out.data);
+}
+
+Matrix<float> gram(View<const float> table, Workers& workers) {
+  constexpr size_t kTileRows = 256;
+  constexpr size_t kMostParts = 16;
+  const size_t tiles = ceil_div(table.rows, kTileRows);
+  std::vector<Matrix<float>> parts(std::min(tiles, kMostParts));
+  workers.run(parts.size(), [&](size_t part) {
+    parts[part] = Matrix<float>(table.cols, table.cols);
+    for (size_t tile = part; tile < tiles; tile += parts.size()) {
+      const auto rows = table.slice(tile * kTileRows, std::min(kTileRows, table.rows - tile * kTileRows));
+      matmul(transpose(rows), rows, parts[part].view(), Into::kAdd);
+    }
+  });
+  Matrix<float> sum(table.cols, table.cols);
+  for (const auto& part : parts) scale_add(1, part.flat(), 1, sum.flat());
+  return sum;
+}
+
+}  // namespace recsys::compute

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "data/snapshot.hpp"
+
+namespace recsys::data {
+
+/// The writer's side of the data in memory. It takes changes that were already checked, and hands out snapshots. After
+/// an exception its snapshots are still good, but it must itself be thrown away.
+class Dataset {
+ public:
+  /// An import numbers its names from zero, since it cannot know what others will add before it commits. This carries
+  /// its numbers over to ours, and grows block by block.
+  using Renumbering = PerSpace<std::vector<uint32_t>>;
+
+  Dataset();
+
+  void add_events(const EventBlock& block, Renumbering* renumbering = nullptr);
+
+  /// `names` is laid out as in an EventBlock.
+  void add_names(std::string_view names, Renumbering* renumbering = nullptr);
+
+  /// Merges `changes` into the attributes of an item or a user.
+  void put(Space space, uint32_t number, const Json& changes);
+
+  void configure(const Json& changes);
+
+  const Names& names() const { return tables_->names; }
+
+  /// The present state, which the next change alters.
+  const Snapshot& current() const { return head_; }
+
+  Snapshot snapshot();
+
+ private:
+  uint32_t add_name(Space space, std::string_view name);
+  void link(Event& event, EventIndex index);
+  void add_to_trend(EventIndex index);
+  void look_up_types();
+  const char* keep(std::string_view text);
+
+  std::shared_ptr<Tables> tables_ = std::make_shared<Tables>();
+  Snapshot head_;
+};
+
+}  // namespace recsys::data

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace recsys::data {
+
+/// An array that is copied in O(1), for the values that change between snapshots. Copies share pages, and the first
+/// edit of a page after `seal` copies that page. Elements that were never edited read as `T{}`.
+template <class T, size_t PageSize>
+class SharedArray {
+ public:
+  static constexpr size_t kPageSize = PageSize;
+
+  std::span<const T, kPageSize> page(size_t number) const {
+    static const Page blank{};
+    const bool present = directory_ && number < directory_->pages.size() && directory_->pages[number];
+    return present ? directory_->pages[number]->values : blank.values;
+  }
+
+  const T& operator[](size_t i) const { return page(i / kPageSize)[i % kPageSize]; }
+
+  T& edit(size_t i) {
+    auto& pages = own(directory_).pages;
+    if (i / kPageSize >= pages.size()) pages.resize(i / kPageSize + 1);
+    return own(pages[i / kPageSize]).values[i % kPageSize];
+  }
+
+  /// Call after copying, before the next edit.
+  void seal() { ++generation_; }
+
+ private:
+  struct Page {
+    uint64_t generation = 0;
+    std::array<T, kPageSize> values{};
+  };
+  struct Directory {
+    uint64_t generation = 0;
+    std::vector<std::shared_ptr<Page>> pages;
+  };
+
+  template <class Node>
+  Node& own(std::shared_ptr<Node>& node) {
+    if (!node || node->generation != generation_) [[unlikely]] {
+      node = node ? std::make_shared<Node>(*node) : std::make_shared<Node>();
+      node->generation = generation_;
+    }
+    return *node;
+  }
+
+  std::shared_ptr<Directory> directory_;
+  uint64_t generation_ = 0;
+};
+
+}  // namespace recsys::data

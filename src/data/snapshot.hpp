@@ -1,0 +1,129 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "base/json.hpp"
+#include "data/settings.hpp"
+#include "data/shared_array.hpp"
+#include "data/tables.hpp"
+#include "data/trend.hpp"
+
+namespace recsys::data {
+
+template <class Id>
+inline constexpr Space kSpaceOf = std::is_same_v<Id, UserId>      ? kUsers
+                                  : std::is_same_v<Id, SessionId> ? kSessions
+                                  : std::is_same_v<Id, ItemId>    ? kItems
+                                                                  : kTypes;
+
+/// The data at one moment. It never changes, is cheap to copy, and may be read by any number of threads. Whatever
+/// trains or answers takes one of these, and never the engine.
+class Snapshot {
+ public:
+  uint32_t count(Space space) const { return name_counts_[space]; }
+  std::string_view name(Space space, uint32_t number) const { return tables_->names[space].name(number); }
+
+  template <class Id>
+  Id find(std::string_view name) const {
+    const uint32_t found = tables_->names[kSpaceOf<Id>].find(name);
+    return found < count(kSpaceOf<Id>) ? static_cast<Id>(found) : Id::kNone;
+  }
+
+  template <class Id>
+  std::string_view name(Id id) const {
+    return name(kSpaceOf<Id>, number(id));
+  }
+
+  EventIndex event_count() const { return event_count_; }
+  uint64_t event_count(TypeId type) const { return type_counts_[number(type)]; }
+  uint64_t rating_count() const { return rating_count_; }
+  /// Of the events that were not in the future when they arrived; kUntimed if there is none.
+  double newest_time() const { return newest_time_; }
+
+  const Event& event(EventIndex i) const { return tables_->events[i]; }
+  /// Each is for an event whose flags say that it has one.
+  double value(EventIndex i) const { return tables_->values[i]; }
+  double rating(EventIndex i) const { return tables_->ratings[i]; }
+  std::string_view text(EventIndex i) const { return tables_->texts[i]; }
+  std::string_view context(EventIndex i) const { return tables_->contexts[i]; }
+
+  const Settings& settings() const { return *settings_; }
+  /// Changes when a setting gives the stored events another meaning.
+  uint32_t meaning_version() const { return meaning_version_; }
+  const EventType& type(const Event& event) const { return (*types_)[number(event.type)]; }
+
+  /// Whether this event, taken alone, says that its item was liked.
+  bool is_liking(EventIndex i) const {
+    const Event& one = event(i);
+    return type(one).weight > 0 && one.item != ItemId::kNone &&
+           (!one.has(Event::kHasRating) || settings_->rating_scale.likes(rating(i)));
+  }
+
+  /// Each calls `visit(event)`, latest arrival first, while it returns true. A user's events include those that their
+  /// sessions gave them.
+  template <class Visit>
+  void walk(ItemId item, Visit&& visit) const {
+    tables_->by_item.walk(number(item), event_count_, visit);
+  }
+  template <class Visit>
+  void walk(SessionId session, Visit&& visit) const {
+    tables_->by_session.walk(number(session), event_count_, visit);
+  }
+  template <class Visit>
+  void walk(UserId user, Visit&& visit) const {
+    tables_->by_user.walk(number(user), event_count_, [&](EventIndex i) {
+      bool more = visit(i);
+      if (more && event(i).has(Event::kClaimsSession)) [[unlikely]] {
+        tables_->by_session.walk(number(event(i).session), i,
+                                 [&](EventIndex earlier) { return more = visit(earlier); });
+      }
+      return more;
+    });
+  }
+
+  /// About how many events a walk would visit, without visiting them.
+  uint32_t length(UserId user) const { return tables_->by_user.count(number(user), event_count_); }
+  uint32_t length(SessionId session) const { return tables_->by_session.count(number(session), event_count_); }
+
+  /// The user who was given the session's first events; none while the session is anonymous.
+  UserId first_user(SessionId session) const {
+    const EventIndex after = tables_->sessions[number(session)].claimed_after.load(std::memory_order_relaxed);
+    return after != 0 && after <= event_count_ ? event(after - 1).user : UserId::kNone;
+  }
+
+  /// Of an item or a user; null for one that was never put.
+  const Json* attributes(Space space, uint32_t number) const {
+    return (space == kItems ? item_attributes_ : user_attributes_)[number].get();
+  }
+
+  bool in_catalogue(ItemId item) const {
+    return !settings_->catalogue_is_put_items || item_attributes_[number(item)] != nullptr;
+  }
+  uint32_t catalogue_size() const { return settings_->catalogue_is_put_items ? put_item_count_ : count(kItems); }
+
+  const Trend::Scores& trend() const { return trend_.scores(); }
+
+ private:
+  friend class Dataset;
+  using AttributeArray = SharedArray<std::shared_ptr<const Json>, 512>;
+
+  Snapshot() = default;
+
+  std::shared_ptr<const Tables> tables_;
+  std::shared_ptr<const Settings> settings_;
+  std::shared_ptr<const std::vector<EventType>> types_;  ///< By TypeId.
+  uint32_t meaning_version_ = 0;
+  PerSpace<uint32_t> name_counts_{};
+  EventIndex event_count_ = 0;
+  uint64_t rating_count_ = 0;
+  uint32_t put_item_count_ = 0;
+  double newest_time_ = kUntimed;
+  SharedArray<uint64_t, 16> type_counts_;
+  AttributeArray item_attributes_;
+  AttributeArray user_attributes_;
+  Trend trend_;
+};
+
+}  // namespace recsys::data

@@ -1,0 +1,37 @@
+#include "engine/describe.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "compute/cpu.hpp"
+#include "models/table.hpp"
+
+namespace recsys::engine {
+
+Json describe(Writer& writer) {
+  const auto state = writer.state();
+  const data::Snapshot& data = state->data;
+  Json by_type = Json::object();
+  for (uint32_t type = 0; type < data.count(data::kTypes); ++type) {
+    by_type[std::string(data.name(data::kTypes, type))] = data.event_count(static_cast<data::TypeId>(type));
+  }
+  Json slots = Json::object();
+  for (const auto& [slot, deployment] : *state->slots) slots[slot] = Json::parse(deployment.report);
+  Json models;
+  for (const models::Kind& kind : models::all_kinds()) {
+    models[std::string(kind.name)] = {{"summary", kind.summary}, {"options", recsys::describe(kind.options)}};
+  }
+  return {{"version", RECSYS_VERSION},
+          {"cpu", compute::cpu_path()},
+          {"events", data.event_count()},
+          {"users", data.count(data::kUsers)},
+          {"sessions", data.count(data::kSessions)},
+          {"items", data.catalogue_size()},
+          {"events_by_type", by_type},
+          {"marks", writer.marks()},
+          {"settings", data.settings().to_json()},
+          {"options", writer.runtime()->options.to_json()},
+          {"slots", slots},
+          {"models", models}};
+}
+
+}  // namespace recsys::engine

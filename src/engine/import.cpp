@@ -1,0 +1,93 @@
+#include "engine/import.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "store/packing.hpp"
+
+namespace recsys::engine {
+namespace {
+
+bool scale_is_open(const data::Snapshot& data) {
+  return !data.settings().rating_scale_is_set && data.rating_count() == 0;
+}
+
+}  // namespace
+
+Import::Import(Writer& writer, const Json& options) : writer_(writer) {
+  check_keys(options, "import option", {"key"});
+  if (options.contains("key")) key_ = name_from(options["key"], "key");
+  bool repeated = false;
+  // A write of nothing: it also takes in the types that other engines have declared.
+  writer.write([&](const Replica&, store::Log& log) {
+    repeated = log.has_bundle(key_);
+    return Writer::Records();
+  });
+  if (!repeated) staging_.emplace(writer);
+}
+
+void Import::append(Rows<data::NewEvent> events) {
+  if (!staging_) return;
+  const auto state = writer_.state();
+  data::Intake intake(names_, state->data.settings(),
+                      {.now_by_default = false, .any_rating = scale_is_open(state->data)});
+  for (size_t row = 0; row < events.count; ++row) {
+    at_row(row, [&] {
+      const data::NewEvent event = events.at(row);
+      if (event.source)
+        fail(RECSYS_INVALID_DATA, "source", "an imported event cannot have a source; give the import a key");
+      intake.add(event);
+    });
+  }
+
+  data::RatingScale ratings = ratings_;
+  Writer::Records parts;
+  for (data::EventBlock& block : intake.finish()) {
+    for (const double rating : block.ratings)
+      ratings = {std::min(ratings.lowest, rating), std::max(ratings.highest, rating)};
+    parts.push_back(store::pack(std::move(block)));
+  }
+  staging_->add(std::vector<store::RecordView>(parts.begin(), parts.end()));
+
+  // If memory runs out here, the staged blocks and our numbers no longer agree.
+  const bool was_broken = std::exchange(is_broken_, true);
+  for (const store::Record& part : parts) {
+    data::for_each_name(part.names, [&](data::Space space, std::string_view name) { names_[space].add(name); });
+  }
+  is_broken_ = was_broken;
+  ratings_ = ratings;
+  event_count_ += events.count;
+}
+
+Json Import::commit() {
+  if (is_broken_) fail(RECSYS_OUT_OF_MEMORY, "", "the import ran out of memory earlier, and was discarded");
+  Json report{{"added", 0}, {"repeated", true}};
+  if (!staging_) return report;
+  writer_.write([&](const Replica& replica, store::Log& log) {
+    Writer::Records records;
+    if (log.has_bundle(key_)) return records;
+    check_room(replica.dataset().current(), event_count_);
+    report = {{"added", event_count_}, {"repeated", false}};
+    if (const auto scale = new_scale(replica.dataset().current())) {
+      const Json setting{{"rating_scale", {scale->lowest, scale->highest}}};
+      records.push_back({.kind = store::Kind::kSettings, .text = setting.dump()});
+      report.update(setting);
+    }
+    log.seal_bundle(staging_->bundle(), key_);
+    records.push_back(
+        {.kind = store::Kind::kImport, .text = Json{{"bundle", staging_->bundle()}, {"events", event_count_}}.dump()});
+    return records;
+  });
+  return report;
+}
+
+std::optional<data::RatingScale> Import::new_scale(const data::Snapshot& data) const {
+  const data::RatingScale& scale = data.settings().rating_scale;
+  if (ratings_.lowest >= scale.lowest && ratings_.highest <= scale.highest) return std::nullopt;
+  if (!scale_is_open(data))
+    data::check_rating(ratings_.lowest < scale.lowest ? ratings_.lowest : ratings_.highest, scale);
+  const double lowest = std::min(ratings_.lowest, scale.lowest);
+  return data::RatingScale{lowest, ratings_.highest > lowest ? ratings_.highest : scale.highest};
+}
+
+}  // namespace recsys::engine

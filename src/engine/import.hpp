@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+
+#include "data/tables.hpp"
+#include "engine/writes.hpp"
+
+namespace recsys::engine {
+
+/// A load of any size. Its blocks are staged with numbers of their own, so appending needs nothing of the engine but
+/// the file, and committing is one small record.
+class Import {
+ public:
+  /// recsys_import_begin documents the options.
+  Import(Writer& writer, const Json& options);
+
+  void append(Rows<data::NewEvent> events);
+
+  /// Returns the report. Only destruction may follow.
+  Json commit();
+
+ private:
+  /// The scale that the ratings call for, where they may set it and fall outside it.
+  std::optional<data::RatingScale> new_scale(const data::Snapshot& data) const;
+
+  Writer& writer_;
+  std::string key_;
+  std::optional<Staging> staging_;  ///< None for a repeated load.
+  data::Names names_;
+  bool is_broken_ = false;
+  uint64_t event_count_ = 0;
+  data::RatingScale ratings_{INFINITY, -INFINITY};  ///< Their range.
+};
+
+}  // namespace recsys::engine

@@ -1,0 +1,62 @@
+#include "engine/model_storage.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "models/recipe.hpp"
+#include "store/safetensors.hpp"
+
+namespace recsys::engine {
+namespace {
+
+std::shared_ptr<const models::Weights> read_weights(store::Log& log, store::BundleId bundle) {
+  auto weights = std::make_shared<models::Weights>();
+  store::ImageReader shared(*weights);
+  store::ImageReader personal(*weights);
+  log.read_parts(bundle, [&](store::RecordView part) {
+    (part.kind == store::Kind::kPersonalWeights ? personal : shared).read(part.numbers);
+  });
+  shared.finish();
+  personal.finish();
+  if (!weights->all_finite()) fail(RECSYS_CORRUPT, "", "the model is damaged: it holds numbers that are not finite");
+  return weights;
+}
+
+}  // namespace
+
+void write_weights(const models::Weights& weights, FunctionRef<void(store::RecordView)> add_part) {
+  for (const bool personal : {false, true}) {
+    const store::Kind kind = personal ? store::Kind::kPersonalWeights : store::Kind::kSharedWeights;
+    store::write_image(
+        weights, [&](std::string_view name) { return models::Weights::is_personal(name) == personal; },
+        [&](std::string_view chunk) { add_part({.kind = kind, .numbers = chunk}); });
+  }
+}
+
+store::Record model_record(store::BundleId bundle, const Json& report, const data::Snapshot& trained_on) {
+  const Json record{{"bundle", bundle},
+                    {"events", trained_on.event_count()},
+                    {"meaning", trained_on.meaning_version()},
+                    {"report", report}};
+  return {.kind = store::Kind::kModel, .text = record.dump()};
+}
+
+serve::Deployment deploy(const Json& record, std::shared_ptr<const models::Model> ready, store::Log& log,
+                         const data::Snapshot& data, compute::Workers& workers) {
+  Json report = record.at("report");
+  serve::Deployment deployment{.trained_events = record.at("events"), .trained_meaning = record.at("meaning")};
+  try {
+    const auto recipe = models::Recipe::from(report.at("recipe"));
+    if (!ready) ready = recipe.kind->load({read_weights(log, record.at("bundle")), recipe.options, data, workers});
+    deployment.model = std::move(ready);
+    deployment.name = recipe.kind->name.data();
+    deployment.version = report.at("version");
+  } catch (const Error& error) {
+    if (error.status != RECSYS_CORRUPT && error.status != RECSYS_INVALID_ARGUMENT) throw;
+    report["error"] = error.what();
+  }
+  deployment.report = report.dump();
+  return deployment;
+}
+
+}  // namespace recsys::engine

@@ -1,0 +1,106 @@
+#include "engine/writer.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace recsys::engine {
+
+using store::Transaction;
+
+Writer::Writer(const std::optional<std::string>& path, Options options)
+    : read_only_(options.flag("read_only")),
+      log_(path, {read_only_, options.flag("create"), options.real("busy_timeout")}) {
+  use(std::move(options));
+  refresh();
+}
+
+Marks Writer::marks() {
+  const std::scoped_lock lock(mutex_);
+  return replica_ ? replica_->marks() : Marks();
+}
+
+void Writer::write(Prepare prepare, const std::shared_ptr<const models::Model>& trained) {
+  require_writable();
+  const std::scoped_lock lock(mutex_);
+  Transaction transaction = log_.begin(Transaction::kWrite);
+  catch_up();
+  const Records records = prepare(*replica_, log_);
+  if (records.empty()) return;
+  for (const store::Record& record : records) log_.append(record);
+  transaction.commit();
+  try {
+    update([&](Replica& replica) {
+      for (const store::Record& record : records) replica.apply(replica.position() + 1, record, log_, trained);
+    });
+  } catch (const std::exception& error) {
+    fail(RECSYS_NOT_APPLIED, "", "the write is stored, but queries will not see it until a refresh succeeds: {}",
+         error.what());
+  }
+}
+
+void Writer::transact(FunctionRef<void(store::Log&)> work) {
+  require_writable();
+  const std::scoped_lock lock(mutex_);
+  Transaction transaction = log_.begin(Transaction::kWrite);
+  work(log_);
+  transaction.commit();
+}
+
+void Writer::refresh() {
+  const std::scoped_lock lock(mutex_);
+  const Transaction transaction = log_.begin(Transaction::kRead);
+  catch_up();
+}
+
+void Writer::set_options(const Json& changes) {
+  const std::scoped_lock lock(mutex_);
+  use(runtime()->options.with(changes, "option"));
+}
+
+void Writer::require_writable() const {
+  if (read_only_) fail(RECSYS_READ_ONLY, "read_only", "the engine was opened with \"read_only\"");
+}
+
+void Writer::use(Options options) {
+  log_.set_busy_timeout(options.real("busy_timeout"));
+  log_.set_survives_power_loss(options.choice("durability") == "full");
+  runtime_.publish(std::make_shared<Runtime>(std::move(options)));
+}
+
+void Writer::catch_up() {
+  if (replica_ && replica_->position() == log_.last_position()) return;
+  update([&](Replica& replica) {
+    log_.read_after(replica.position(),
+                    [&](int64_t position, store::RecordView record) { replica.apply(position, record, log_); });
+  });
+}
+
+void Writer::update(FunctionRef<void(Replica&)> apply) {
+  // Held here meanwhile, so that an exception discards it.
+  std::unique_ptr<Replica> replica = replica_ ? std::move(replica_) : std::make_unique<Replica>();
+  apply(*replica);
+  state_.publish(replica->state(log_, runtime()->training_workers));
+  replica_ = std::move(replica);
+}
+
+Staging::Staging(Writer& writer) : writer_(writer) {
+  writer.transact([&](store::Log& log) { bundle_ = log.begin_bundle(); });
+}
+
+Staging::~Staging() {
+  try {
+    writer_.transact([&](store::Log& log) {
+      if (log.is_staged(bundle_)) log.drop_bundle(bundle_);
+    });
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no one can see it, and a later staging drops it.
+  }
+}
+
+void Staging::add(std::span<const store::RecordView> parts) {
+  writer_.transact([&](store::Log& log) {
+    for (const store::RecordView part : parts) log.add_part(bundle_, part);
+  });
+}
+
+}  // namespace recsys::engine

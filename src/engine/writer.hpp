@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/published.hpp"
+#include "engine/replica.hpp"
+#include "engine/runtime.hpp"
+#include "store/log.hpp"
+
+namespace recsys::engine {
+
+/// The single writer: it commits to the file, applies to memory, and then publishes. Writes take turns; readers pin
+/// what was last published, and never meet the writer's lock.
+class Writer {
+ public:
+  using Records = std::vector<store::Record>;
+  /// Decides a write from the latest data, with the file locked. It throws to refuse.
+  using Prepare = FunctionRef<Records(const Replica&, store::Log&)>;
+
+  Writer(const std::optional<std::string>& path, Options options);
+
+  std::shared_ptr<const serve::State> state() const { return state_.pin(); }
+  std::shared_ptr<const Runtime> runtime() const { return runtime_.pin(); }
+  Marks marks();
+
+  /// All or nothing. `trained` is the model of a model record.
+  void write(Prepare prepare, const std::shared_ptr<const models::Model>& trained = nullptr);
+
+  /// Runs a transaction that changes no published data, as staging does.
+  void transact(FunctionRef<void(store::Log&)> work);
+
+  /// Takes in other engines' writes.
+  void refresh();
+
+  /// Changes options that were already checked.
+  void set_options(const Json& changes);
+
+  /// Refuses if the engine is read-only.
+  void require_writable() const;
+
+ private:
+  void use(Options options);
+  void catch_up();
+  void update(FunctionRef<void(Replica&)> apply);
+
+  std::mutex mutex_;
+  bool read_only_;
+  store::Log log_;
+  std::unique_ptr<Replica> replica_;  ///< Null after a failure, until it is rebuilt from the log.
+  Published<Runtime> runtime_;
+  Published<serve::State> state_;
+};
+
+/// A bundle on its way into the file. It is dropped unless a write seals it.
+class Staging {
+ public:
+  explicit Staging(Writer& writer);
+  Staging(const Staging&) = delete;
+  ~Staging();
+
+  store::BundleId bundle() const { return bundle_; }
+
+  /// In one transaction.
+  void add(std::span<const store::RecordView> parts);
+
+ private:
+  Writer& writer_;
+  store::BundleId bundle_ = 0;
+};
+
+}  // namespace recsys::engine

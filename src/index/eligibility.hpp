@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "data/snapshot.hpp"
+
+namespace recsys::index {
+
+using data::ItemId;
+
+/// Which items one query may return. Every model and fallback goes through it. Reset it again and again: that costs
+/// what the last query put in, not the size of the catalogue.
+class Eligibility {
+ public:
+  /// Admits the whole catalogue. The snapshot must outlive the use of this.
+  void reset(const data::Snapshot& snapshot) {
+    snapshot_ = &snapshot;
+    for (const uint32_t word : touched_) words_[word] = 0;
+    touched_.clear();
+    candidates_.clear();
+    required_ = 0;
+    const size_t needed = snapshot.count(data::kItems) / kItemsPerWord + 1;
+    if (words_.size() < needed) words_.resize(needed);
+  }
+
+  void block(ItemId item) { mark(item, kBlocked); }
+
+  /// Admits none but these.
+  void restrict_to(std::span<const ItemId> items) {
+    required_ = kCandidate;
+    for (const ItemId item : items) {
+      if ((marks(item) & kCandidate) == 0) candidates_.push_back(item);
+      mark(item, kCandidate);
+    }
+  }
+
+  bool admits(ItemId item) const {
+    return item != ItemId::kNone && marks(item) == required_ && snapshot_->in_catalogue(item);
+  }
+
+  /// Where it is restricted, scoring the distinct `candidates` one by one beats a search.
+  bool is_restricted() const { return required_ != 0; }
+  std::span<const ItemId> candidates() const { return candidates_; }
+
+ private:
+  static constexpr uint64_t kBlocked = 1;
+  static constexpr uint64_t kCandidate = 2;
+  static constexpr uint32_t kItemsPerWord = 32;
+
+  static uint32_t shift(ItemId item) { return number(item) % kItemsPerWord * 2; }
+  uint64_t marks(ItemId item) const { return words_[number(item) / kItemsPerWord] >> shift(item) & 3; }
+  void mark(ItemId item, uint64_t bit) {
+    touched_.push_back(number(item) / kItemsPerWord);
+    words_[touched_.back()] |= bit << shift(item);
+  }
+
+  const data::Snapshot* snapshot_ = nullptr;
+  std::vector<uint64_t> words_;  ///< Two bits for each item.
+  std::vector<uint32_t> touched_;
+  std::vector<ItemId> candidates_;
+  uint64_t required_ = 0;
+};
+
+}  // namespace recsys::index

@@ -1,0 +1,70 @@
+#include "models/model.hpp"
+
+#include "base/strings.hpp"
+
+namespace recsys::models {
+namespace {
+
+template <class Id>
+constexpr const char* kIdsTensor = std::is_same_v<Id, ItemId> ? "item.ids" : "user.ids";
+
+template <class Id>
+void write_ids(Weights& weights, const data::RowMap<Id>& rows, const data::Snapshot& data) {
+  std::string names;
+  for (const Id id : rows.ids()) push_string(names, data.name(id));
+  weights.put_values(kIdsTensor<Id>, names);
+}
+
+template <class Id>
+data::RowMap<Id> read_ids(const Weights& weights, const data::Snapshot& data) {
+  if (!weights.has(kIdsTensor<Id>)) return {};
+  const auto bytes = weights.values<char>(kIdsTensor<Id>);
+  std::vector<Id> ids;
+  for (std::string_view names(bytes.data(), bytes.size()); !names.empty();)
+    ids.push_back(data.find<Id>(pop_string(names)));
+  return data::RowMap(std::move(ids));
+}
+
+Basket& empty_basket() {
+  thread_local Basket basket;
+  basket.rows.clear();
+  basket.weights.clear();
+  return basket;
+}
+
+void add_if_known(Basket& basket, Row row, float weight) {
+  if (row == data::kNoRow) return;
+  basket.rows.push_back(row);
+  basket.weights.push_back(weight);
+}
+
+}  // namespace
+
+Model::Model(const Loading& loading)
+    : weights_(loading.weights),
+      items_(read_ids<ItemId>(*weights_, loading.data)),
+      users_(read_ids<data::UserId>(*weights_, loading.data)) {}
+
+Basket& Model::liked_basket(data::History& history) const {
+  Basket& basket = empty_basket();
+  for (const data::Preference& preference : history.preferences()) {
+    if (preference.liked()) add_if_known(basket, items_.row(preference.item), preference.confidence);
+  }
+  return basket;
+}
+
+Basket& Model::basket_of(std::span<const ItemId> items) const {
+  Basket& basket = empty_basket();
+  for (const ItemId item : items) add_if_known(basket, items_.row(item), 1);
+  return basket;
+}
+
+void put_ids(Weights& weights, const index::ItemRows& items, const data::Snapshot& data) {
+  write_ids(weights, items, data);
+}
+
+void put_ids(Weights& weights, const data::RowMap<data::UserId>& users, const data::Snapshot& data) {
+  write_ids(weights, users, data);
+}
+
+}  // namespace recsys::models

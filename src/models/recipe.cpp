@@ -1,0 +1,37 @@
+#include "models/recipe.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace recsys::models {
+
+Recipe Recipe::from(const Json& json) {
+  const Kind& kind = find_kind(json.value("model", Json("als")));
+  const Json seed = json.value("seed", Json(0U));
+  if (!seed.is_number_integer() || (!seed.is_number_unsigned() && seed < 0)) {
+    refuse_value(seed, "seed", "a whole number that is not negative");
+  }
+  const std::string noun = fmt::format("{} option", kind.name);
+  return {&kind, Options(kind.options).with(json.value("options", Json::object()), noun), seed};
+}
+
+Json Recipe::to_json() const { return {{"model", kind->name}, {"options", options.to_json()}, {"seed", seed}}; }
+
+Trained Recipe::train(const data::Snapshot& data, const Means& means) const {
+  Training training{means, kind->name, data, options, Random(seed)};
+  const auto weights = std::make_shared<const Weights>(kind->train(training));
+  if (!weights->all_finite()) fail(RECSYS_DIVERGED, "", "{} diverged: its weights are no longer finite", kind->name);
+  std::shared_ptr<const Model> model = kind->load({weights, training.options, data, means.workers});
+  return {
+      {kind, training.options, seed}, weights, std::move(model), std::move(training.notes), training.clock.seconds()};
+}
+
+double budget_from(const Json& json) {
+  if (!json.contains("budget")) return INFINITY;
+  const Json& budget = json["budget"];
+  if (!budget.is_number() || budget <= 0) refuse_value(budget, "budget", "a positive number of seconds");
+  return budget;
+}
+
+}  // namespace recsys::models

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "models/table.hpp"
+
+namespace recsys::models {
+
+struct Trained;
+
+/// All that decides a model besides its data.
+struct Recipe {
+  /// Reads the keys "model", "options" and "seed", and passes over any other.
+  static Recipe from(const Json& json);
+  Json to_json() const;
+
+  /// Refuses a run whose weights are not finite.
+  Trained train(const data::Snapshot& data, const Means& means) const;
+
+  const Kind* kind;
+  Options options;
+  uint64_t seed = 0;
+};
+
+struct Trained {
+  Recipe recipe;  ///< With all that the run chose filled in: it reproduces the model with no budget.
+  std::shared_ptr<const Weights> weights;
+  std::shared_ptr<const Model> model;
+  std::vector<std::string> notes;
+  double seconds = 0;
+};
+
+/// Reads the key "budget"; infinite without it.
+double budget_from(const Json& json);
+
+}  // namespace recsys::models

@@ -1,0 +1,48 @@
+#include "models/vector_model.hpp"
+
+#include "compute/vectors.hpp"
+
+namespace recsys::models {
+
+VectorModel::VectorModel(const Loading& loading)
+    : Model(loading),
+      item_vectors_(weights().matrix("item.vectors", items().size())),
+      search_(item_vectors_, loading.workers),
+      cache_(item_vectors_.cols) {
+  if (weights().has("user.vectors"))
+    user_vectors_ = weights().matrix("user.vectors", users().size(), item_vectors_.cols);
+}
+
+void VectorModel::recommend(const Query& query, index::TopK& top) const {
+  const std::span<const float> vector = vector_of(query);
+  if (!vector.empty()) search_.search(vector, index::Measure::kDot, items(), top);
+}
+
+void VectorModel::similar(const Query& /*query*/, std::span<const ItemId> items, index::TopK& top) const {
+  Basket& basket = basket_of(items);
+  if (basket.rows.empty()) return;
+  // Against the mean of the unit vectors, a score is the mean cosine.
+  for (size_t i = 0; i < basket.rows.size(); ++i) {
+    basket.weights[i] = search_.inverse_length(basket.rows[i]) / static_cast<float>(basket.rows.size());
+  }
+  const std::span<float> mean = zero_vector();
+  compute::add_rows(item_vectors_, basket.rows, basket.weights.data(), mean.data());
+  search_.search(mean, index::Measure::kCosine, this->items(), top);
+}
+
+std::span<const float> VectorModel::vector_of(const Query& query) const {
+  if (const Row row = trained_user(query); row < user_vectors_.rows) return user_vectors_[row];
+  const std::span<float> vector = zero_vector();
+  if (cache_.find(query.history, vector)) return vector;
+  if (!fold_in(query.history, vector) || !compute::all_finite(vector)) return {};
+  cache_.keep(query.history, vector);
+  return vector;
+}
+
+std::span<float> VectorModel::zero_vector() const {
+  thread_local std::vector<float> vector;
+  vector.assign(item_vectors_.cols, 0);
+  return vector;
+}
+
+}  // namespace recsys::models

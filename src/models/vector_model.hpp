@@ -1,0 +1,37 @@
+#pragma once
+
+#include "index/exact_search.hpp"
+#include "models/model.hpp"
+#include "models/vector_cache.hpp"
+
+namespace recsys::models {
+
+/// A model whose scores are a vector from the history times the table "item.vectors". Where it stores "user.vectors", a
+/// user who is unchanged since training needs only a lookup. Items are similar by the cosine of their vectors.
+class VectorModel : public Model {
+ public:
+  explicit VectorModel(const Loading& loading);
+
+  void recommend(const Query& query, index::TopK& top) const override;
+  void similar(const Query& query, std::span<const ItemId> items, index::TopK& top) const override;
+
+ protected:
+  /// Works out the vector of any other history, from that history alone. `vector` starts as zeros. Returns false where
+  /// the history holds nothing that the model knows.
+  virtual bool fold_in(data::History& history, std::span<float> vector) const = 0;
+
+  /// The asker's vector, or an empty one. It lasts until this thread's next query.
+  std::span<const float> vector_of(const Query& query) const;
+
+  compute::View<const float> item_vectors() const { return item_vectors_; }
+
+ private:
+  std::span<float> zero_vector() const;
+
+  compute::View<const float> item_vectors_;
+  compute::View<const float> user_vectors_;
+  index::ExactSearch search_;
+  mutable VectorCache cache_;
+};
+
+}  // namespace recsys::models

@@ -1,0 +1,56 @@
+#include "serve/question.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "data/attributes.hpp"
+#include "data/intake.hpp"
+
+namespace recsys::serve {
+
+void Question::read(const State& state, const Request& request) {
+  const data::Snapshot& data = state.data;
+  rules_ = &Rules::cached(data.settings().default_rules, request.rules);
+  deployment_ = &find_slot(*state.slots, rules_->slot);
+  if (request.time) data::check_time(*request.time, RECSYS_INVALID_ARGUMENT);
+  if (request.context) data::parse_attributes(*request.context, "context", RECSYS_INVALID_ARGUMENT);
+  time_ = request.time.value_or(data.newest_time());
+
+  unknown_ids_ = 0;
+  data::Visitor visitor;
+  if (request.user) visitor.user = find<data::UserId>(data, *request.user, "user");
+  if (request.session) visitor.session = find<data::SessionId>(data, *request.session, "session");
+  find_items(data, request.history, "history", extra_);
+  find_items(data, request.similar_to, "similar_to", similar_to_);
+  find_items(data, request.candidates.value_or(Request::Ids()), "candidates", candidates_);
+  find_items(data, request.exclude, "exclude", exclude_);
+  history_.load(data, visitor, extra_);
+}
+
+models::Query Question::query() {
+  const bool as_trained = history_.is_users_own() && history_.end_of_events() <= deployment_->trained_events &&
+                          history_.snapshot().meaning_version() == deployment_->trained_meaning;
+  return {history_, as_trained, time_};
+}
+
+template <class Id>
+Id Question::find(const data::Snapshot& data, std::string_view name, std::string_view key) {
+  const Id id = data.find<Id>(name);
+  if (id == Id::kNone) {
+    check_id(name, key, RECSYS_INVALID_ARGUMENT);
+    ++unknown_ids_;
+  }
+  return id;
+}
+
+void Question::find_items(const data::Snapshot& data, Request::Ids names, std::string_view key,
+                          std::vector<data::ItemId>& items) {
+  items.clear();
+  for (const char* const& name : names) {
+    if (name == nullptr) fail(RECSYS_INVALID_ARGUMENT, key, "{}[{}] is NULL", key, &name - names.data());
+    if (const auto item = find<data::ItemId>(data, name, key); item != data::ItemId::kNone) items.push_back(item);
+  }
+}
+
+}  // namespace recsys::serve

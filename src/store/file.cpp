@@ -1,0 +1,109 @@
+#include "store/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <thread>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+
+namespace recsys::store {
+namespace {
+
+constexpr int64_t kApplicationId = 0x52656353;  // "RecS"
+constexpr int64_t kFormatVersion = 1;
+
+constexpr std::string_view kSchema = R"(
+CREATE TABLE log(
+  position INTEGER PRIMARY KEY,
+  kind INTEGER NOT NULL, checksum INTEGER NOT NULL, names BLOB NOT NULL, text BLOB NOT NULL, numbers BLOB NOT NULL);
+CREATE TABLE bundles(id INTEGER PRIMARY KEY AUTOINCREMENT, staged_at REAL, key BLOB UNIQUE);
+CREATE TABLE parts(
+  position INTEGER PRIMARY KEY, bundle INTEGER NOT NULL,
+  kind INTEGER NOT NULL, checksum INTEGER NOT NULL, names BLOB NOT NULL, text BLOB NOT NULL, numbers BLOB NOT NULL);
+CREATE INDEX parts_by_bundle ON parts(bundle);
+)";
+
+/// Returns the name to give SQLite, which reads a meaning into ":memory:" and "file:..." but not into an absolute path.
+std::string find_or_create(const std::string& path, const Access& access) {
+  if (path.empty()) fail(RECSYS_INVALID_ARGUMENT, "path", "the path is empty; pass NULL for an engine in memory");
+  if (access.create && !access.read_only) {
+    // The file will hold people's histories, so it is private to its owner. SQLite gives the WAL the same mode.
+    if (const int created = open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600); created >= 0) {
+      close(created);
+    } else if (const int cause = errno; cause != EEXIST) {
+      fail(RECSYS_IO, path, "{} cannot be created: {}", path, std::generic_category().message(cause));
+    }
+  }
+  std::error_code cause;
+  const std::filesystem::path found = std::filesystem::canonical(path, cause);
+  if (cause) {
+    fail(cause == std::errc::no_such_file_or_directory ? RECSYS_NOT_FOUND : RECSYS_IO, path, "{} cannot be opened: {}",
+         path, cause.message());
+  }
+  // SQLite would take a file of one byte for an empty one.
+  if (!std::filesystem::is_regular_file(found) || std::filesystem::file_size(found) == 1) {
+    fail(RECSYS_FOREIGN_FILE, path, "{} is not a recsys file", path);
+  }
+  return found;
+}
+
+/// False for a database that holds nothing yet. Refuses any other that is not ours.
+bool has_schema(Connection& connection, const std::string& path) {
+  const int64_t application = connection.integer("PRAGMA application_id");
+  const int64_t version = connection.integer("PRAGMA user_version");
+  if (application == 0 && version == 0 && connection.integer("SELECT count(*) FROM sqlite_master") == 0) return false;
+  if (application != kApplicationId) {
+    fail(RECSYS_FOREIGN_FILE, path, "{} is not a recsys file: it is another program's SQLite database", path);
+  }
+  if (version > kFormatVersion) {
+    fail(RECSYS_FOREIGN_FILE, path, "{} has format {}, from a newer recsys; this one reads up to format {}", path,
+         version, kFormatVersion);
+  }
+  return true;
+}
+
+/// SQLite does not wait for its lock here, and engines that start together on a new file all ask for it.
+void switch_to_wal(Connection& connection, double busy_timeout) {
+  for (const Stopwatch waited;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    try {
+      connection.script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+      return;
+    } catch (const Error& error) {
+      if (error.status != RECSYS_BUSY || waited.seconds() > busy_timeout) throw;
+    }
+  }
+}
+
+}  // namespace
+
+Connection open_file(const std::optional<std::string>& path, const Access& access) {
+  const std::string name = path.value_or(":memory:");
+  Connection connection(path ? find_or_create(*path, access) : name, access.read_only);
+  connection.set_busy_timeout(access.busy_timeout);
+  const bool is_new = [&] {
+    const Transaction reading(connection, Transaction::kRead);
+    return !has_schema(connection, name);
+  }();
+  if (is_new && (access.read_only || !access.create)) {
+    fail(RECSYS_FOREIGN_FILE, name, "{} is not a recsys file: it is empty", name);
+  }
+  if (access.read_only) return connection;
+
+  switch_to_wal(connection, access.busy_timeout);
+  connection.checkpoint_on_close();
+  if (is_new) {
+    Transaction creating(connection, Transaction::kWrite);
+    if (!has_schema(connection, name)) {
+      connection.script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", kSchema, kApplicationId,
+                                    kFormatVersion));
+    }
+    creating.commit();
+  }
+  return connection;
+}
+
+}  // namespace recsys::store

@@ -1,0 +1,112 @@
+#include "store/sqlite.hpp"
+
+#include <sqlite3.h>
+
+#include <system_error>
+
+#include "base/error.hpp"
+
+namespace recsys::store {
+namespace {
+
+int bind(sqlite3_stmt* statement, int place, int64_t value) { return sqlite3_bind_int64(statement, place, value); }
+int bind(sqlite3_stmt* statement, int place, double value) { return sqlite3_bind_double(statement, place, value); }
+int bind(sqlite3_stmt* statement, int place, std::string_view value) {
+  return sqlite3_bind_blob64(statement, place, value.empty() ? "" : value.data(), value.size(), SQLITE_STATIC);
+}
+
+}  // namespace
+
+int64_t Connection::Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+
+std::string_view Connection::Row::bytes(int column) const {
+  const auto* const data = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+  return {data, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+}
+
+void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close(connection); }
+void Connection::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+Connection::Connection(std::string path, bool read_only) : path_(std::move(path)) {
+  sqlite3* opened = nullptr;
+  const int flags = (read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX;
+  const int code = sqlite3_open_v2(path_.c_str(), &opened, flags, nullptr);
+  connection_.reset(opened);
+  check(code);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  // The file may come from anyone: let its schema run nothing.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+}
+
+void Connection::script(const std::string& sql) {
+  check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Connection::each_row(const char* sql, Parameters parameters, FunctionRef<void(Row)> visit) {
+  auto& prepared = statements_[sql];
+  if (!prepared) {
+    sqlite3_stmt* fresh = nullptr;
+    check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &fresh, nullptr));
+    prepared.reset(fresh);
+  }
+  sqlite3_stmt* const statement = prepared.get();
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> reset(statement, sqlite3_reset);
+  int place = 0;
+  for (const auto& parameter : parameters) {
+    check(std::visit([&](auto value) { return store::bind(statement, ++place, value); }, parameter));
+  }
+  int code = SQLITE_OK;
+  while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
+  if (code != SQLITE_DONE) check(code);
+}
+
+void Connection::execute(const char* sql, Parameters parameters) {
+  each_row(sql, parameters, [](Row) {});
+}
+
+int64_t Connection::integer(const char* sql, Parameters parameters) {
+  int64_t value = 0;
+  each_row(sql, parameters, [&](Row row) { value = row.integer(0); });
+  return value;
+}
+
+int64_t Connection::last_rowid() const { return sqlite3_last_insert_rowid(connection_.get()); }
+
+void Connection::rollback() noexcept {
+  if (sqlite3_get_autocommit(connection_.get()) == 0)
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Connection::set_busy_timeout(double seconds) {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(seconds * 1000));
+}
+
+void Connection::checkpoint_on_close() {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+}
+
+void Connection::check(int code) const {
+  if (code == SQLITE_OK) return;
+  const char* const cause = sqlite3_errmsg(connection_.get());
+  switch (code) {
+    case SQLITE_NOMEM:
+      throw std::bad_alloc();
+    case SQLITE_BUSY:
+    case SQLITE_LOCKED:
+      fail(RECSYS_BUSY, path_, "{} was held by another engine for longer than \"busy_timeout\"", path_);
+    case SQLITE_READONLY:
+      fail(RECSYS_READ_ONLY, path_, "{} cannot be written: it is read-only, or was opened so", path_);
+    case SQLITE_NOTADB:
+      fail(RECSYS_FOREIGN_FILE, path_, "{} is not a recsys file", path_);
+    case SQLITE_CORRUPT:
+    case SQLITE_ERROR:  // Our statements are right for our schema.
+      fail(RECSYS_CORRUPT, path_, "{} is damaged: {}", path_, cause);
+    default:
+      const int system_code = sqlite3_system_errno(connection_.get());
+      fail(RECSYS_IO, path_, "{}: {}{}", path_, cause,
+           system_code != 0 ? " (" + std::generic_category().message(system_code) + ")" : "");
+  }
+}
+
+}  // namespace recsys::store

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "base/function_ref.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace recsys::store {
+
+/// A SQLite connection whose failures are Errors that name the file. One thread uses it at a time.
+class Connection {
+ public:
+  /// A string is bound as a blob.
+  using Parameters = std::initializer_list<std::variant<int64_t, double, std::string_view>>;
+
+  /// Valid during the callback that receives it.
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    int64_t integer(int column) const;
+    std::string_view bytes(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  /// The file exists, or `path` is ":memory:".
+  Connection(std::string path, bool read_only);
+
+  /// Runs any number of statements.
+  void script(const std::string& sql);
+
+  /// These run one statement, which is prepared once. `sql` is a literal.
+  void each_row(const char* sql, Parameters parameters, FunctionRef<void(Row)> visit);
+  void execute(const char* sql, Parameters parameters = {});
+  /// The first column of the last row; 0 if there is none.
+  int64_t integer(const char* sql, Parameters parameters = {});
+
+  int64_t last_rowid() const;
+  void rollback() noexcept;
+  void set_busy_timeout(double seconds);
+  /// Off at first, so that merely looking at a file never rewrites it.
+  void checkpoint_on_close();
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  void check(int code) const;
+
+  std::string path_;
+  std::unique_ptr<sqlite3, Close> connection_;
+  std::map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
+};
+
+/// Rolls back unless it is committed.
+class Transaction {
+ public:
+  enum Mode { kRead, kWrite };
+
+  Transaction(Connection& connection, Mode mode) : connection_(connection) {
+    connection.execute(mode == kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+  }
+  Transaction(const Transaction&) = delete;
+  ~Transaction() { connection_.rollback(); }
+
+  void commit() { connection_.execute("COMMIT"); }
+
+ private:
+  Connection& connection_;
+};
+
+}  // namespace recsys::store

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "cli/arguments.hpp"
+
+namespace recsys::cli {
+
+std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> train_command();
+std::unique_ptr<Command> recommend_command();
+std::unique_ptr<Command> query_command();
+std::unique_ptr<Command> info_command();
+std::unique_ptr<Command> config_command();
+
+// In the order of --help.
+inline auto all_commands() {
+  return std::array{import_command(), train_command(), recommend_command(),
+                    query_command(),  info_command(),  config_command()};
+}
+
+// Arguments that commands share.
+
+inline Argument database_argument(std::string& path) { return {"DB", "", &path, "The database file"}; }
+
+inline Argument json_argument(bool& json) { return {"--json", "", &json, "Print JSON instead of a table"}; }
+
+inline Argument threads_argument(std::optional<std::uint64_t>& threads) {
+  return {"--threads", "N", &threads, "How many threads to use (default: one per core)"};
+}
+
+}  // namespace recsys::cli

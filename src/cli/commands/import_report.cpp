@@ -1,0 +1,81 @@
+#include "cli/commands/import_report.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cli/strings.hpp"
+#include "cli/terminal/printable.hpp"
+#include "cli/terminal/table.hpp"
+
+namespace recsys::cli {
+namespace {
+
+std::string preview_cell(const std::string& key, const Json& value) {
+  constexpr std::size_t kLongest = 70;
+  if (key == "time") {
+    const auto seconds = static_cast<std::time_t>(std::floor(value.get<double>()));
+    return fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(seconds));
+  }
+  const std::string text = cell_text(value);
+  return text.size() > kLongest ? text.substr(0, kLongest) + "..." : text;
+}
+
+void print_preview(const Json& rows) {
+  std::vector<std::string> keys;
+  for (const Json& row : rows) {
+    for (const auto& [key, value] : row.items()) {
+      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+    }
+  }
+  Table table;
+  table.add(keys);
+  for (const Json& row : rows) {
+    std::vector<std::string> cells;
+    cells.reserve(keys.size());
+    for (const std::string& key : keys) cells.push_back(row.contains(key) ? preview_cell(key, row[key]) : "");
+    table.add(cells);
+  }
+  table.print();
+}
+
+}  // namespace
+
+Json to_json(const Reading& reading) {
+  Json report = {
+      {"format", reading.format}, {"rows", reading.rows}, {"columns", Json::array()}, {"dropped", Json::array()}};
+  for (const auto& [label, read_as, how] : reading.columns) {
+    if (read_as.empty()) {
+      report["dropped"].push_back(label);
+    } else {
+      report["columns"].push_back({{"column", label}, {"read_as", read_as}, {"how", how}});
+    }
+  }
+  return report;
+}
+
+void print_import_report(const Json& report, const std::string& what) {
+  const auto rows = report["rows"].get<std::uint64_t>();
+  fmt::print("Read {} of {}.\n\n", count_of(rows, "row"), printable(cell_text(report["format"])));
+  Table columns;
+  columns.add({"column", "read as", "how"});
+  for (const Json& column : report["columns"]) columns.add({column["column"], column["read_as"], column["how"]});
+  for (const Json& label : report["dropped"]) columns.add({label, "-", "dropped"});
+  columns.print();
+  fmt::print("\n");
+
+  if (report.contains("rating_scale"))
+    fmt::print("The rating scale is taken to be {}.\n", to_text(report["rating_scale"]));
+  if (report.contains("preview")) {
+    print_preview(report["preview"]);
+    fmt::print("\nDry run: found {} and no fault. Nothing was written.\n", count_of(rows, what));
+  } else if (report.value("repeated", false)) {
+    fmt::print("This content was imported before, so nothing was added.\n");
+  } else {
+    fmt::print("Imported {}.\n", count_of(report["added"], what));
+  }
+}
+
+}  // namespace recsys::cli

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/commands.hpp"
+#include "cli/engine.hpp"
+#include "cli/errors.hpp"
+#include "cli/queries.hpp"
+#include "cli/strings.hpp"
+#include "cli/terminal/table.hpp"
+
+namespace recsys::cli {
+namespace {
+
+enum class Syntax {
+  kText,
+  kValue,  // JSON, or a bare word
+  kWords,  // separated by commas
+  kItems,  // separated by commas, or each with a flag of its own
+};
+
+// A key of a query, as a flag.
+struct QueryFlag {
+  const char* key;
+  const char* names;
+  const char* value_name;
+  Syntax syntax;
+  const char* help;
+};
+
+constexpr auto kQueryFlags = std::to_array<QueryFlag>({
+    {"user", "--user", "ID", Syntax::kText, "Who asks"},
+    {"session", "--session", "ID", Syntax::kText, "The visit that asks"},
+    {"history", "--history", "ITEMS", Syntax::kItems, "Items just viewed, oldest first; they are not stored"},
+    {"similar_to", "--similar-to", "ITEMS", Syntax::kItems, "Find neighbours of these items"},
+    {"candidates", "--candidates", "ITEMS", Syntax::kItems, "Rank only these"},
+    {"exclude", "--exclude", "ITEMS", Syntax::kItems, "Never return these"},
+    {"count", "-n,--count", "N", Syntax::kValue, "How many items (default: 10)"},
+    {"offset", "--offset", "N", Syntax::kValue, "How many to skip first"},
+    {"time", "--time", "TIME", Syntax::kValue, "The moment to score for, in Unix seconds or as an ISO date"},
+    {"context", "--context", "JSON", Syntax::kValue, "Attributes of the moment, for models that use them"},
+    {"seed", "--seed", "N", Syntax::kValue, "For rules that draw at random"},
+    {"slot", "--slot", "NAME", Syntax::kText, "Which model answers"},
+    {"seen", "--seen", "RULE", Syntax::kValue, "Whether to exclude or allow the items of the history"},
+    {"sources", "--sources", "NAMES", Syntax::kWords, "Which of model, neighbours and trending may answer"},
+});
+
+// A comma separates ids, unless the whole text is an id, such as "Matrix, The".
+std::vector<std::string> item_list(const Engine& engine, const std::vector<std::string>& values) {
+  std::vector<std::string> items;
+  for (const std::string& value : values) {
+    const bool is_one_id =
+        value.find(',') == std::string::npos ||
+        (value.size() <= RECSYS_MAX_ID_BYTES && !engine.first_rows({{"what", "items"}, {"id", value}}, 1).empty());
+    std::ranges::copy(is_one_id ? std::vector{value} : split(value, ','), std::back_inserter(items));
+  }
+  return items;
+}
+
+Json value_of(const QueryFlag& flag, const std::vector<std::string>& values, const Engine& engine) {
+  if (flag.syntax == Syntax::kItems) return item_list(engine, values);
+  if (values.size() > 1) throw UsageError(fmt::format("{} can be given only once", flag.names));
+  if (flag.syntax == Syntax::kWords) return split(values[0], ',');
+  return flag.syntax == Syntax::kValue ? parse_typed_value(values[0]) : Json(values[0]);
+}
+
+std::string title_of(const Engine& engine, const char* item) {
+  for (const Json& row : engine.first_rows({{"what", "items"}, {"id", item}}, 1)) {
+    for (const auto& [key, value] : row["attributes"].items()) {
+      if (fold_name(key) == "title" || fold_name(key) == "name") return cell_text(value);
+    }
+  }
+  return "";
+}
+
+void print_answer(const Engine& engine, const recsys_answer& answer, std::uint64_t first_rank) {
+  std::vector<std::vector<std::string>> rows = {{"rank", "item", "score", "source", ""}};
+  for (std::uint64_t i = 0; i < answer.count; ++i) {
+    const recsys_item& item = *RECSYS_ANSWER_ITEM(&answer, i);
+    rows.push_back({std::to_string(first_rank + i), item.item, fmt::format("{:.4g}", item.score), item.source,
+                    title_of(engine, item.item)});
+    if (!rows.back().back().empty()) rows.front().back() = "title";
+  }
+  Table table;
+  for (const auto& row : rows) table.add(row);
+  table.print();
+  if (answer.unknown_ids > 0) fmt::print(stderr, "recsys: ignored {}\n", count_of(answer.unknown_ids, "unknown id"));
+}
+
+class Recommend : public Command {
+ public:
+  Usage usage() override {
+    std::vector<Argument> arguments = {database_argument(database_)};
+    for (std::size_t i = 0; i < kQueryFlags.size(); ++i) {
+      arguments.push_back({kQueryFlags[i].names, kQueryFlags[i].value_name, &values_[i], kQueryFlags[i].help});
+    }
+    arguments.push_back({"--rules", "JSON", &rules_, "Any rules as one object; the flags above win over it"});
+    arguments.push_back(json_argument(json_));
+    return {"recommend",
+            "Answer one query, trained or not, for known and unknown users alike.",
+            arguments,
+            {"recommend shop.db --user ada -n 5", "recommend shop.db --similar-to teapot",
+             "recommend shop.db --history kettle,teapot --exclude mug --json"}};
+  }
+
+  void run() override {
+    Json query = parse_typed_value(rules_);
+    if (!query.is_object()) throw UsageError("--rules takes a JSON object");
+    const Engine engine = Engine::for_reading(database_, 1);
+    for (std::size_t i = 0; i < kQueryFlags.size(); ++i) {
+      if (!values_[i].empty()) query[kQueryFlags[i].key] = value_of(kQueryFlags[i], values_[i], engine);
+    }
+
+    Queries queries;
+    queries.add(query);
+    queries.ask(engine);
+    if (json_) {
+      std::string line;
+      append_answer(line, queries.answer(0));
+      fmt::print("{}", line);
+    } else {
+      print_answer(engine, queries.answer(0),
+                   1 + (query["offset"].is_null() ? 0 : query["offset"].get<std::uint64_t>()));
+    }
+  }
+
+ private:
+  std::string database_;
+  std::array<std::vector<std::string>, kQueryFlags.size()> values_;
+  std::string rules_ = "{}";
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> recommend_command() { return std::make_unique<Recommend>(); }
+
+}  // namespace recsys::cli

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/commands.hpp"
+#include "cli/engine.hpp"
+#include "cli/terminal/progress.hpp"
+#include "cli/terminal/table.hpp"
+
+namespace recsys::cli {
+namespace {
+
+std::int32_t show_progress(const recsys_progress* state, void* progress) {
+  return static_cast<Progress*>(progress)->update(state->stage, state->fraction) ? 0 : 1;
+}
+
+Json train(const Engine& engine, const Json& options) {
+  Progress progress;
+  char* report = nullptr;
+  call(recsys_train, engine.get(), to_text(options).c_str(), show_progress, &progress, &report);
+  return take_json(report);
+}
+
+void print_report(Json report) {
+  const Json notes = report["notes"];
+  report.erase("notes");
+  report["seconds"] = fmt::format("{:.2f}", report["seconds"].get<double>());
+  report["recipe"] = to_text(report["recipe"]);
+  Table table;
+  table.add_flattened(report);
+  for (const Json& note : notes) table.add({"note", note});
+  table.print();
+}
+
+class Train : public Command {
+ public:
+  Usage usage() override {
+    return {"train",
+            "Train a model and serve it. If this fails or Ctrl-C stops it, the old model stays.",
+            {database_argument(database_),
+             {"--model", "NAME", &model_, "One of those that \"recsys info --models\" lists"},
+             {"--slot", "NAME", &slot_, "Where to keep it; queries use the slot \"default\" unless told otherwise"},
+             {"--set", "KEY=VALUE", &assignments_, "An option of the model; repeatable"},
+             {"--seed", "N", &seed_, "The seed of its random numbers (default: 0)"},
+             {"--budget", "SECONDS", &budget_, "Stop after this long, and keep what was learnt"},
+             threads_argument(threads_),
+             json_argument(json_)},
+            {"train shop.db", "train shop.db --model als --set factors=128 --budget 60",
+             "train shop.db --model ease --slot challenger"}};
+  }
+
+  void run() override {
+    Json options = Json::object();
+    if (model_) options["model"] = *model_;
+    if (slot_) options["slot"] = *slot_;
+    if (seed_) options["seed"] = *seed_;
+    if (budget_) options["budget"] = *budget_;
+    for (const std::string& assignment : assignments_) apply_assignment(options["options"], assignment);
+
+    const Json report = train(Engine::for_writing(database_, threads_.value_or(0)), options);
+    if (json_) {
+      fmt::print("{}\n", to_text(report));
+    } else {
+      print_report(report);
+    }
+  }
+
+ private:
+  std::string database_;
+  std::optional<std::string> model_;
+  std::optional<std::string> slot_;
+  std::vector<std::string> assignments_;
+  std::optional<std::uint64_t> seed_;
+  std::optional<double> budget_;
+  std::optional<std::uint64_t> threads_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> train_command() { return std::make_unique<Train>(); }
+
+}  // namespace recsys::cli

@@ -1,0 +1,78 @@
+#include "cli/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "cli/errors.hpp"
+
+namespace recsys::cli {
+namespace {
+
+const char* existing(const std::string& path) {
+  if (!std::filesystem::exists(path)) {
+    throw DataError(fmt::format("{}: no such database; \"recsys import\" creates one", path));
+  }
+  return path.c_str();
+}
+
+}  // namespace
+
+LibraryError::LibraryError(const recsys_error* error)
+    : runtime_error(recsys_error_message(error)),
+      status(recsys_error_status(error)),
+      key(recsys_error_key(error)),
+      row(recsys_error_row(error)) {}
+
+Json take_json(char* text) {
+  const Handle<char, recsys_string_free> owner(text);
+  return Json::parse(text);
+}
+
+Engine::Engine(const char* path, const Json& options) {
+  recsys_engine* engine = nullptr;
+  call(recsys_open, path, to_text(options).c_str(), &engine);
+  handle_.reset(engine);
+}
+
+Engine Engine::in_memory() { return {nullptr, Json::object()}; }
+
+Engine Engine::for_reading(const std::string& path, std::uint64_t threads) {
+  return {existing(path), {{"create", false}, {"read_only", true}, {"threads", threads}}};
+}
+
+Engine Engine::for_writing(const std::string& path, std::uint64_t threads) {
+  return {existing(path), {{"create", false}, {"threads", threads}}};
+}
+
+void Engine::create_or_change(const std::string& path, const std::function<void(Engine&)>& change) {
+  const bool existed = std::filesystem::exists(std::filesystem::symlink_status(path));
+  try {
+    Engine engine(path.c_str(), Json::object());
+    change(engine);
+  } catch (...) {
+    // SQLite keeps a write-ahead log beside the file for as long as any process has it open, and then it is not ours
+    // alone to remove.
+    std::error_code ignored;
+    if (!existed && !std::filesystem::exists(path + "-wal", ignored)) std::filesystem::remove(path, ignored);
+    throw;
+  }
+}
+
+Json Engine::describe() const {
+  char* description = nullptr;
+  call(recsys_describe, get(), &description);
+  return take_json(description);
+}
+
+Json Engine::first_rows(const Json& options, std::uint64_t count) const {
+  recsys_cursor* opened = nullptr;
+  call(recsys_scan, get(), to_text(options).c_str(), &opened);
+  const Handle<recsys_cursor, recsys_cursor_free> cursor(opened);
+  char* rows = nullptr;
+  call(recsys_cursor_next, cursor.get(), count, &rows);
+  return take_json(rows);
+}
+
+}  // namespace recsys::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+#include "cli/handle.hpp"
+#include "cli/json.hpp"
+#include "recsys_c.h"
+
+namespace recsys::cli {
+
+// A recsys_error as an exception.
+struct LibraryError : std::runtime_error {
+  explicit LibraryError(const recsys_error* error);
+
+  recsys_status status;
+  std::string key;
+  std::int64_t row;
+};
+
+// Calls a function of the library with `arguments` and a place for the error, and throws LibraryError if it fails.
+template <class Function, class... Arguments>
+void call(Function function, Arguments... arguments) {
+  recsys_error* error = nullptr;
+  if (function(arguments..., &error) == RECSYS_OK) return;
+  const Handle<recsys_error, recsys_error_free> owner(error);
+  throw LibraryError(error);
+}
+
+// Parses and frees a string that the library returned.
+Json take_json(char* text);
+
+// An open database.
+class Engine {
+ public:
+  static Engine in_memory();
+  // These two need the file to exist. With 0 threads, the library uses one per core.
+  static Engine for_reading(const std::string& path, std::uint64_t threads = 0);
+  static Engine for_writing(const std::string& path, std::uint64_t threads = 0);
+
+  // Runs `change` on the file, which is created if need be. A file created for a change that fails is removed again.
+  static void create_or_change(const std::string& path, const std::function<void(Engine&)>& change);
+
+  recsys_engine* get() const { return handle_.get(); }
+  Json describe() const;
+  // The start of what recsys_scan finds with `options`.
+  Json first_rows(const Json& options, std::uint64_t count) const;
+
+ private:
+  Engine(const char* path, const Json& options);
+
+  Handle<recsys_engine, recsys_close> handle_;
+};
+
+}  // namespace recsys::cli

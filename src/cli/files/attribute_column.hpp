@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "cli/files/number_column.hpp"
+#include "cli/files/row.hpp"
+
+namespace recsys::cli {
+
+// An attribute, with the one type that fits the whole column. JSON values keep the types that they have. See IdColumn
+// for the three steps.
+class AttributeColumn {
+ public:
+  enum class Type { kString, kNumber, kBoolean, kList };
+
+  AttributeColumn(const FileOptions& options, const Layout& layout) : numbers_(options, layout) {}
+
+  void observe(const Cell& cell, std::uint64_t line);
+  // `declared` overrides what the cells suggest.
+  std::string settle(std::optional<Type> declared);
+  // Appends the value as JSON.
+  void read(const Cell& cell, std::string& json) const;
+
+ private:
+  NumberColumn numbers_;
+  std::uint64_t text_count_ = 0;
+  std::uint64_t number_count_ = 0;
+  std::uint64_t boolean_count_ = 0;
+  Example not_a_number_;
+  Type type_ = Type::kString;
+};
+
+}  // namespace recsys::cli

@@ -1,0 +1,142 @@
+#include "cli/queries.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cli/errors.hpp"
+#include "cli/files/dates.hpp"
+#include "cli/strings.hpp"
+
+namespace recsys::cli {
+namespace {
+
+struct ListKey {
+  std::string_view name;
+  const char* const* recsys_request::* ids;
+  std::uint64_t recsys_request::* count;
+};
+
+constexpr std::array<ListKey, 4> kListKeys = {{
+    {"history", &recsys_request::history, &recsys_request::history_count},
+    {"similar_to", &recsys_request::similar_to, &recsys_request::similar_to_count},
+    {"candidates", &recsys_request::candidates, &recsys_request::candidates_count},
+    {"exclude", &recsys_request::exclude, &recsys_request::exclude_count},
+}};
+
+[[noreturn]] void refuse(const std::string& key, std::string_view expected, const Json& value) {
+  const std::string given = value.is_structured() ? fmt::format("an {}", value.type_name()) : to_text(value);
+  throw UsageError(fmt::format("{} must be {}, not {}", cite(key), expected, given));
+}
+
+// Also 17850.0, as data frames write it, but no number that a double may have rounded.
+bool is_whole(const Json& value) {
+  if (!value.is_number_float()) return value.is_number();
+  const auto number = value.get<double>();
+  return number == std::trunc(number) && std::abs(number) < 0x1p53;
+}
+
+std::uint64_t whole_number(const std::string& key, const Json& value, int least) {
+  if (!is_whole(value) || value.get<double>() < least)
+    refuse(key, fmt::format("a whole number from {} up", least), value);
+  return value.get<std::uint64_t>();
+}
+
+double unix_seconds(const std::string& key, const Json& value) {
+  if (value.is_number()) return value.get<double>();
+  const std::string text = value.is_string() ? value.get<std::string>() : "";
+  const auto date = parse_date(text, DayOrder::kDayFirst);
+  if (!date || date != parse_date(text, DayOrder::kMonthFirst)) refuse(key, "Unix seconds or an ISO date", value);
+  return *date;
+}
+
+}  // namespace
+
+Queries::Queries() {
+  recsys_result* result = nullptr;
+  call(recsys_result_create, &result);
+  result_.reset(result);
+}
+
+void Queries::add(const Json& query) {
+  if (!query.is_object()) throw UsageError("a query must be a JSON object");
+
+  recsys_request request{};
+  request.size = sizeof request;
+  Json rules;
+  for (const auto& [key, value] : query.get_ref<const Json::object_t&>()) {
+    if (!value.is_null() && !set_request_key(request, key, value)) rules[key] = value;
+  }
+  if (!rules.is_null()) request.rules = strings_.keep(to_text(rules));
+  requests_.push_back(request);
+}
+
+bool Queries::set_request_key(recsys_request& request, const std::string& key, const Json& value) {
+  if (const auto* list = std::ranges::find(kListKeys, key, &ListKey::name); list != kListKeys.end()) {
+    std::vector<const char*>& ids = lists_.emplace_back();
+    if (value.is_object()) refuse(key, "a list of ids", value);
+    for (const Json& id : value) ids.push_back(keep_id(key, id));  // A lone id iterates as a list of one.
+    request.*list->ids = ids.data();
+    request.*list->count = ids.size();
+    if (key == "candidates") request.flags |= RECSYS_REQUEST_HAS_CANDIDATES;
+  } else if (key == "user") {
+    request.user = keep_id(key, value);
+  } else if (key == "session") {
+    request.session = keep_id(key, value);
+  } else if (key == "count") {
+    request.count = whole_number(key, value, 1);
+  } else if (key == "offset") {
+    request.offset = whole_number(key, value, 0);
+  } else if (key == "seed") {
+    request.seed = whole_number(key, value, 0);
+  } else if (key == "time") {
+    request.time = unix_seconds(key, value);
+    request.flags |= RECSYS_REQUEST_HAS_TIME;
+  } else if (key == "context") {
+    request.context = strings_.keep(to_text(value));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+const char* Queries::keep_id(const std::string& key, const Json& value) {
+  if (is_whole(value)) return strings_.keep(to_text(value.is_number_float() ? Json(value.get<std::int64_t>()) : value));
+  const auto* id = value.get_ptr<const std::string*>();
+  if (id == nullptr || id->find('\0') != std::string::npos)
+    refuse(key, "made of ids, which are text or whole numbers", value);
+  return strings_.keep(*id);
+}
+
+void Queries::clear() {
+  requests_.clear();
+  lists_.clear();
+  strings_.clear();
+}
+
+void Queries::ask(const Engine& engine) {
+  call(recsys_recommend_batch, engine.get(), requests_.data(), requests_.size(), sizeof(recsys_request), result_.get());
+}
+
+void append_answer(std::string& out, const recsys_answer& answer) {
+  out += R"({"items":[)";
+  for (std::uint64_t i = 0; i < answer.count; ++i) {
+    const recsys_item& item = *RECSYS_ANSWER_ITEM(&answer, i);
+    out += i == 0 ? R"({"item":)" : R"(,{"item":)";
+    append_json_string(out, {item.item, item.item_length});
+    fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"(,"score":{},"source":)"), item.score);
+    append_json_string(out, item.source);
+    if (item.explanation != nullptr) out.append(R"(,"explanation":)").append(item.explanation);
+    out += '}';
+  }
+  out += R"(],"slot":)";
+  append_json_string(out, answer.slot);
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE(",\"model_version\":{},\"unknown_ids\":{}}}\n"),
+                 answer.model_version, answer.unknown_ids);
+}
+
+}  // namespace recsys::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "cli/engine.hpp"
+#include "cli/json.hpp"
+#include "cli/string_arena.hpp"
+#include "recsys_c.h"
+
+namespace recsys::cli {
+
+// Queries as the command line takes them, JSON objects with request keys and rule keys side by side, and their answers.
+class Queries {
+ public:
+  Queries();
+
+  // Whatever is not a request key goes to the rules, for the library to judge. Throws UsageError.
+  void add(const Json& query);
+
+  std::size_t size() const { return requests_.size(); }
+  // Forgets the queries from `size` on.
+  void truncate(std::size_t size) { requests_.resize(size); }
+  void clear();
+
+  // Throws LibraryError, whose row is the query at fault.
+  void ask(const Engine& engine);
+  const recsys_answer& answer(std::size_t index) const { return *recsys_result_answer(result_.get(), index); }
+
+ private:
+  bool set_request_key(recsys_request& request, const std::string& key, const Json& value);
+  const char* keep_id(const std::string& key, const Json& value);
+
+  std::vector<recsys_request> requests_;
+  std::deque<std::vector<const char*>> lists_;
+  StringArena strings_;
+  Handle<recsys_result, recsys_result_free> result_;
+};
+
+// Appends an answer as a line of JSON.
+void append_answer(std::string& out, const recsys_answer& answer);
+
+}  // namespace recsys::cli

@@ -1,0 +1,6 @@
+file(GLOB cli_test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(recsys_cli_tests ${cli_test_sources})
+target_link_libraries(recsys_cli_tests PRIVATE recsys_cli_core recsys_doctest_main)
+target_compile_definitions(recsys_cli_tests PRIVATE RECSYS_PROGRAM="$<TARGET_FILE:recsys_cli>")
+add_dependencies(recsys_cli_tests recsys_cli)
+add_test(NAME recsys_cli_tests COMMAND recsys_cli_tests)

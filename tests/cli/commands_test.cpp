@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include "sandbox.hpp"
+
+namespace recsys::cli {
+namespace {
+
+// Four users bought the kettle, three the mug, two the pot and one item 7.
+struct Shop : Sandbox {
+  Shop() {
+    check_says(import("user,item\n1,kettle\n2,kettle\n3,kettle\n4,kettle\n2,mug\n3,mug\n4,mug\n"
+                      "3,\"pot, red\"\n4,\"pot, red\"\n4,7\n"),
+               0, {});
+    check_says(run({"train", "db", "--model", "popular"}), 0, {"popular"});
+  }
+
+  Value recommended(Words flags) const {
+    flags.insert(flags.begin(), {"recommend", "db", "--json"});
+    return column(run(flags).json()["items"], "item");
+  }
+};
+
+std::vector<Value> answered_items(const Outcome& outcome) {
+  std::vector<Value> answers;
+  std::istringstream lines(outcome.out);
+  for (std::string line; std::getline(lines, line);) answers.push_back(column(Value::parse(line)["items"], "item"));
+  return answers;
+}
+
+bool catches_interrupts(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  std::uint64_t caught = 0;
+  for (std::string word; status >> word && word != "SigCgt:";) {
+  }
+  status >> std::hex >> caught;
+  return (caught >> (SIGINT - 1) & 1) != 0;
+}
+
+}  // namespace
+
+TEST_CASE("every command has help with examples") {
+  const Sandbox sandbox;
+  for (const std::string command : {"import", "train", "recommend", "query", "info", "config"}) {
+    check_says(sandbox.run({"--help"}), 0, {command});
+    check_says(sandbox.run({command, "--help"}), 0, {"Examples:\n  recsys " + command});
+  }
+}
+
+TEST_CASE("commands that only read, and failed ones, create no database") {
+  const Sandbox sandbox;
+  for (const char* command : {"train", "recommend", "info", "config"})
+    check_says(sandbox.run({command, "db"}), 1, {"no such database"});
+  check_says(sandbox.run({"query", "db", "-"}), 1, {"no such database"});
+  check_says(sandbox.run({"import", "db", "missing.csv"}), 1, {"missing.csv"});
+  check_says(sandbox.run({"config", "db", "catalog=put"}), 2, {"catalogue"});
+  CHECK(sandbox.files().empty());
+}
+
+TEST_CASE_FIXTURE(Shop, "bad usage exits with 2") {
+  check_says(run({}), 2, {"import"});
+  check_says(run({"imprt"}), 2, {"imprt"});
+  check_says(run({"import", "db"}), 2, {"FILE"});
+  check_says(run({"import", "db", "data", "--items", "--users"}), 2, {"not both"});
+  check_says(run({"import", "db", "data", "--columns", "usr,item"}), 2, {"usr"});
+  check_says(run({"import", "db", "data", "--encoding", "klingon"}), 2, {"klingon"});
+  check_says(run({"train", "db", "--model", "asl"}), 2, {"asl"});
+  check_says(run({"train", "db", "--set", "factors"}), 2, {"KEY=VALUE"});
+  check_says(run({"train", "db", "--seed", "-1"}), 2, {"--seed"});
+  check_says(run({"recommend", "db", "-n", "0"}), 2, {"count"});
+  check_says(run({"recommend", "db", "--rules", "{\"seen\""}), 2, {"not valid JSON"});
+  check_says(run({"config", "db", "threads=2"}), 2, {"not stored"});
+}
+
+TEST_CASE_FIXTURE(Shop, "recommend passes on the request and the rules") {
+  CHECK(recommended({"--user", "1"}) == Value{"mug", "pot, red", "7"});
+  CHECK(recommended({"--user", "1", "--seen", "allow", "-n", "2", "--offset", "1"}) == Value{"mug", "pot, red"});
+  CHECK(recommended({"--user", "1", "--rules", R"({"seen": "allow"})", "-n", "1"}) == Value{"kettle"});
+  CHECK(recommended({"--history", "kettle,7", "--exclude", "pot, red"}) == Value{"mug"});
+  CHECK(recommended({"--candidates", "7", "--candidates", "mug", "--time", "2030-01-01"}) == Value{"mug", "7"});
+}
+
+TEST_CASE_FIXTURE(Shop, "tables show titles, and no control sequences") {
+  check_says(import("item,title\nkettle,\x1b[2JKettle\n", {"--items"}), 0, {});
+  const Outcome outcome = run({"recommend", "db", "-n", "1"});
+  check_says(outcome, 0, {"kettle", "\\u001b[2JKettle"});
+  CHECK(outcome.out.find('\x1b') == std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Shop, "query answers line by line, over several batches") {
+  std::string queries;
+  for (int i = 0; i < 1000; ++i) {
+    queries += R"({"user": 2, "count": 1}
+                  {"user": "4", "seen": "allow", "exclude": [7.0, "mug"], "session": null}
+
+                  {"candidates": []})"
+               "\r\n";
+  }
+  const std::vector<Value> answers = answered_items(run({"query", "db", "-"}, queries));
+  const std::vector<Value> expected = {Value{"pot, red"}, Value{"kettle", "pot, red"}, Value::array()};
+  REQUIRE(answers.size() == 3000);
+  for (std::size_t i = 0; i < answers.size(); ++i) REQUIRE(answers[i] == expected[i % 3]);
+}
+
+TEST_CASE_FIXTURE(Shop, "query stops at a bad line, having answered those before it") {
+  const std::string deep =
+      "{\"context\": " + std::string(100'000, '[') + std::string(100'000, ']') + ", \"a\": 1, \"b\": 2}";
+  for (const std::string& bad : Words{"{", "[]", R"({"user": 1.5})", R"({"user": "1\u0000"})", R"({"count": -1})",
+                                      R"({"sean": "allow"})", deep}) {
+    write("queries", "{}\n\n" + bad + "\n{}\n");
+    const Outcome outcome = run({"query", "db", "queries"});
+    check_says(outcome, 1, {"queries, line 3"});
+    CHECK(answered_items(outcome).size() == 1);
+  }
+}
+
+TEST_CASE_FIXTURE(Shop, "train passes on its options, and info reports the result") {
+  const Value report = run({"train", "db", "--model", "als", "--slot", "b", "--set", "factors=8", "--seed", "5",
+                            "--threads", "1", "--json"})
+                           .json();
+  CHECK(report["recipe"]["options"]["factors"] == 8);
+  CHECK(report["recipe"]["seed"] == 5);
+
+  const Value info = run({"info", "db", "--json"}).json();
+  CHECK(Value{info["events"], info["users"], info["items"]} == Value{10, 4, 4});
+  CHECK(info["slots"]["default"]["model"] == "popular");
+  check_says(run({"info", "db"}), 0, {"popular", "als"});
+  check_says(run({"info", "--models"}), 0, {"als: ", "factors="});
+}
+
+TEST_CASE_FIXTURE(Shop, "Ctrl-C stops training and leaves the old model") {
+  std::string events = "user,item\n";
+  for (int i = 0; i < 20'000; ++i) events += fmt::format("u{},i{}\n", i % 4999, i % 3001);
+  check_says(import(events), 0, {});
+  const pid_t process = start({"train", "db", "--model", "als", "--set", "epochs=1000", "--set", "factors=256"});
+  for (int tries = 0; tries < 60'000 && !catches_interrupts(process); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  kill(process, SIGINT);
+  check_says(finish(process), 130, {"interrupted"});
+  CHECK(run({"info", "db", "--json"}).json()["slots"]["default"]["model"] == "popular");
+}
+
+TEST_CASE("config changes the named settings alone") {
+  const Sandbox sandbox;
+  check_says(sandbox.run({"config", "db", "event_types.wishlist=2", "default_rules.seen=allow", "rating_scale=[0,10]"}),
+             0, {});
+  check_says(sandbox.run({"config", "db", "event_types.wishlist.values=total", "default_rules.slot=default"}), 0,
+             {"rating_scale"});
+  const Value settings = sandbox.run({"config", "db", "--json"}).json();
+  CHECK(settings["event_types"]["wishlist"] == Value::parse(R"({"weight": 2, "values": "total"})"));
+  CHECK(settings["default_rules"] == Value::parse(R"({"seen": "allow", "slot": "default"})"));
+  CHECK(settings["rating_scale"] == Value{0, 10});
+}
+
+}  // namespace recsys::cli

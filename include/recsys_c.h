@@ -139,8 +139,8 @@ RECSYS_API recsys_status RECSYS_CALL recsys_refresh(recsys_engine* engine, recsy
  *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5,
  *    "events_by_type": {"view": 9}, "marks": {SOURCE: SEQUENCE}, "settings": {...}, "options": {...},
  *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded},
- *    "models": {NAME: {"summary": "...", "options": {NAME: {"default": 1, "meaning": "...", and
- *                                                           "min" and "max", or "choices", where they apply}}}}}
+ *    "models": {NAME: {"summary": "...", "predicts_ratings": false, "options": {NAME: OPTION}}}}
+ * An OPTION has "default" and "meaning", with "min" and "max" or "choices" where they apply.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_describe(recsys_engine* engine, char** description, recsys_error** error);
 
@@ -337,6 +337,16 @@ RECSYS_API recsys_status RECSYS_CALL recsys_recommend(recsys_engine* engine, con
 RECSYS_API recsys_status RECSYS_CALL recsys_recommend_batch(recsys_engine* engine, const recsys_request* requests,
                                                             uint64_t count, uint64_t request_size,
                                                             recsys_result* result, recsys_error** error);
+
+/* As the two above, but the answer has one item for each of the request's `candidates`, in their order, whose score is
+ * the predicted rating, within "rating_scale". Unknown users and items get one too. A slot whose model does not predict
+ * ratings is RECSYS_NOT_FOUND. `count` and the rules other than "slot" have no effect; `similar_to`, `exclude` and
+ * `offset` are refused. */
+RECSYS_API recsys_status RECSYS_CALL recsys_predict(recsys_engine* engine, const recsys_request* request,
+                                                    recsys_result* result, recsys_error** error);
+RECSYS_API recsys_status RECSYS_CALL recsys_predict_batch(recsys_engine* engine, const recsys_request* requests,
+                                                          uint64_t count, uint64_t request_size, recsys_result* result,
+                                                          recsys_error** error);
 
 #ifdef __cplusplus
 }

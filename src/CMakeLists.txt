@@ -12,10 +12,13 @@ target_link_libraries(recsys_core
   PRIVATE ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy SQLite::SQLite3 TBB::tbb)
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
-add_library(recsys SHARED ${api_sources})
+add_library(recsys_api OBJECT ${api_sources})
+target_compile_definitions(recsys_api PRIVATE RECSYS_BUILDING)
+target_link_libraries(recsys_api PRIVATE recsys_core)
+
+add_library(recsys SHARED)
 target_include_directories(recsys PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(recsys PRIVATE RECSYS_BUILDING)
-target_link_libraries(recsys PRIVATE recsys_core)
+target_link_libraries(recsys PRIVATE recsys_api recsys_core)
 # nodelete: oneTBB's workers outlive a dlclose, and would return into unmapped code.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(recsys PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)

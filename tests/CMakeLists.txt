@@ -5,7 +5,18 @@ set(RECSYS_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public data
 
 add_library(recsys_doctest_main STATIC main.cpp)
 target_link_libraries(recsys_doctest_main PUBLIC doctest::doctest)
-target_compile_definitions(recsys_doctest_main INTERFACE RECSYS_DATA_DIR="${RECSYS_DATA_DIR}")
+target_compile_definitions(recsys_doctest_main INTERFACE
+  RECSYS_DATA_DIR="${RECSYS_DATA_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# One program tests the insides and, through the objects that librecsys.so is made of, the C ABI.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/cli/")
+add_executable(recsys_tests ${sources})
+target_include_directories(recsys_tests PRIVATE .)
+target_compile_options(recsys_tests PRIVATE -O1)
+target_link_libraries(recsys_tests PRIVATE
+  recsys_api recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
+add_test(NAME library COMMAND recsys_tests)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
   add_subdirectory(cli)

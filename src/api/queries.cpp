@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "api/convert.hpp"
+#include "serve/predict.hpp"
 #include "serve/recommend.hpp"
 
 using namespace recsys;
@@ -14,9 +15,9 @@ namespace {
 /// An answer with its own copy of every string, so that it outlives its snapshot and its engine.
 class OwnedAnswer {
  public:
-  void assign(const serve::Answer& answer, const data::Snapshot& data) {
+  void assign(const serve::Answer& answer) {
     size_t bytes = answer.slot.size() + 1;
-    for (const serve::Pick& pick : answer.picks) bytes += data.name(pick.item).size() + 1;
+    for (const serve::Pick& pick : answer.picks) bytes += pick.item.size() + 1;
     if (strings_.size() < bytes) strings_.resize(2 * bytes);
     char* end = strings_.data();
     const auto keep = [&](std::string_view text) {
@@ -27,8 +28,7 @@ class OwnedAnswer {
     items_.clear();
     items_.reserve(answer.picks.size());
     for (const serve::Pick& pick : answer.picks) {
-      const std::string_view name = data.name(pick.item);
-      items_.push_back({keep(name), name.size(), pick.source, pick.score, nullptr});
+      items_.push_back({keep(pick.item), pick.item.size(), pick.source, pick.score, nullptr});
     }
     view_ = {sizeof view_,      items_.data(),        sizeof(recsys_item), items_.size(),
              keep(answer.slot), answer.model_version, answer.unknown_ids};
@@ -58,7 +58,7 @@ void answer_one(Answerer answerer, recsys_engine* engine, const recsys_request* 
   const StructArray requests(request, 1, required(request, "request").size, "request");
   const auto state = required(engine, "engine").writer.state();
   if (result->answers.empty()) result->answers.resize(1);
-  result->answers[0].assign(answerer(*state, convert(requests[0])), state->data);
+  result->answers[0].assign(answerer(*state, convert(requests[0])));
   result->count = 1;
 }
 
@@ -71,7 +71,7 @@ void answer_all(Answerer answerer, recsys_engine* engine, const recsys_request* 
   if (result->answers.size() < count) result->answers.resize(count);
   engine->writer.runtime()->query_workers.run_ranges(count, kRequestsInTask, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
-      at_row(i, [&] { result->answers[i].assign(answerer(*state, convert(requests[i])), state->data); });
+      at_row(i, [&] { result->answers[i].assign(answerer(*state, convert(requests[i]))); });
     }
   });
   result->count = count;
@@ -100,4 +100,14 @@ recsys_status recsys_recommend(recsys_engine* engine, const recsys_request* requ
 recsys_status recsys_recommend_batch(recsys_engine* engine, const recsys_request* requests, uint64_t count,
                                      uint64_t request_size, recsys_result* result, recsys_error** error) {
   return guarded(error, [&] { answer_all(serve::recommend, engine, requests, count, request_size, result); });
+}
+
+recsys_status recsys_predict(recsys_engine* engine, const recsys_request* request, recsys_result* result,
+                             recsys_error** error) {
+  return guarded(error, [&] { answer_one(serve::predict, engine, request, result); });
+}
+
+recsys_status recsys_predict_batch(recsys_engine* engine, const recsys_request* requests, uint64_t count,
+                                   uint64_t request_size, recsys_result* result, recsys_error** error) {
+  return guarded(error, [&] { answer_all(serve::predict, engine, requests, count, request_size, result); });
 }

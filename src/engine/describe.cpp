@@ -18,7 +18,9 @@ Json describe(Writer& writer) {
   for (const auto& [slot, deployment] : *state->slots) slots[slot] = Json::parse(deployment.report);
   Json models;
   for (const models::Kind& kind : models::all_kinds()) {
-    models[std::string(kind.name)] = {{"summary", kind.summary}, {"options", recsys::describe(kind.options)}};
+    models[std::string(kind.name)] = {{"summary", kind.summary},
+                                      {"predicts_ratings", kind.predicts_ratings},
+                                      {"options", recsys::describe(kind.options)}};
   }
   return {{"version", RECSYS_VERSION},
           {"cpu", compute::cpu_path()},

@@ -18,6 +18,7 @@ struct Kind {
   std::vector<Option> options;
   Weights (*train)(Training& training);
   std::unique_ptr<Model> (*load)(const Loading& loading);
+  bool predicts_ratings = false;  ///< It learns from ratings, and is a Rater.
 };
 
 /// The usual `Kind::load`.

@@ -7,6 +7,7 @@ namespace {
 
 data::Interactions read(const Training& training, data::Interactions::Of what, std::string_view lack) {
   training.progress("reading events", 0);
+  training.need_memory(16.0 * training.data.event_count(), "raise the limit");
   auto matrix = data::Interactions::from(training.data, what, training.workers);
   if (matrix.matrix.size() == 0) {
     fail(RECSYS_UNSUITABLE_DATA, "", "{} has nothing to learn from: {}", training.model,

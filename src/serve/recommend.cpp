@@ -72,10 +72,14 @@ class Recommender {
   template <class Offer>
   void ask(Source source, const char* name, Offer offer) {
     if (picks_.size() == wanted_ || !question_.rules().sources[source]) return;
-    for (const Pick& pick : picks_) eligibility_.block(pick.item);
+
     top_.reset(eligibility_, wanted_ - picks_.size());
     offer();
-    for (const index::Scored best : top_.finish()) picks_.push_back({ItemId{best.number()}, best.score(), name});
+    for (const index::Scored best : top_.finish()) {
+      const ItemId item{best.number()};
+      picks_.push_back({question_.history().snapshot().name(item), best.score(), name});
+      eligibility_.block(item);
+    }
   }
 
   Question question_;

@@ -4,9 +4,6 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
-
-#include "data/ids.hpp"
 
 namespace recsys::serve {
 
@@ -26,12 +23,12 @@ struct Request {
 };
 
 struct Pick {
-  data::ItemId item;
-  float score;
+  std::string_view item;
+  double score;
   const char* source;  ///< A literal.
 };
 
-/// It lasts until its thread's next query.
+/// It lasts until its thread's next query, and no longer than its request and its state.
 struct Answer {
   std::span<const Pick> picks;
   std::string_view slot;

@@ -1,0 +1,36 @@
+#include "support/shop.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/random.hpp"
+
+namespace recsys::test {
+
+double Shop::share_in(size_t aisle, const Ids& ids) const {
+  const auto inside = std::ranges::count_if(ids, [&](const std::string& id) { return aisle_of(id) == aisle; });
+  return static_cast<double>(inside) / ids.size();
+}
+
+Events Shop::events() const {
+  Random random(seed);
+  Events all;
+  for (size_t round = 0; round < events_per_user; ++round) {
+    for (size_t k = 0; k < users; ++k) {
+      const bool strays = random.below(5) == 0;
+      const size_t aisle = (k + (strays ? 1 + random.below(aisles - 1) : 0)) % aisles;
+      const size_t shelves = items / aisles;
+      const auto shelf = static_cast<size_t>(std::pow(random.uniform(), 1.5F) * shelves);
+      Event event{.user = user(k),
+                  .item = item(shelf * aisles + aisle),
+                  .time = 1.6e9 + 1800.0 * all.size(),
+                  .rating = (strays ? 1 : 4) + random.below(2)};
+      if (random.below(4) == 0) event.type = "purchase";
+      if (random.below(4) == 0) event.value = 1 + random.below(20);
+      all.push_back(std::move(event));
+    }
+  }
+  return all;
+}
+
+}  // namespace recsys::test

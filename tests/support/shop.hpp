@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "support/engine.hpp"
+
+namespace recsys::test {
+
+/// A generated shop with a planted structure. Item k lies in aisle k % aisles, and low numbers sell best. User k keeps
+/// to aisle k % aisles and rates its items 4 or 5; one event in five strays elsewhere, and is rated 1 or 2.
+struct Shop {
+  static std::string user(size_t k) { return "user-" + std::to_string(k); }
+  static std::string item(size_t k) { return "item-" + std::to_string(k); }
+  size_t aisle_of(const std::string& id) const { return std::stoul(id.substr(id.find('-') + 1)) % aisles; }
+
+  /// The share of `ids` that lie in the aisle.
+  double share_in(size_t aisle, const Ids& ids) const;
+
+  /// In order of time. Some are purchases, and some carry a value.
+  Events events() const;
+
+  size_t users = 240;
+  size_t items = 120;
+  size_t aisles = 4;
+  size_t events_per_user = 16;
+  uint64_t seed = 1;
+};
+
+}  // namespace recsys::test

@@ -20,6 +20,9 @@ class Dataset {
 
   void add_events(const EventBlock& block, Renumbering* renumbering = nullptr);
 
+  /// Returns the name's number, which is the next one if the name is new.
+  uint32_t add_name(Space space, std::string_view name);
+
   /// `names` is laid out as in an EventBlock.
   void add_names(std::string_view names, Renumbering* renumbering = nullptr);
 
@@ -36,7 +39,6 @@ class Dataset {
   Snapshot snapshot();
 
  private:
-  uint32_t add_name(Space space, std::string_view name);
   void link(Event& event, EventIndex index);
   void add_to_trend(EventIndex index);
   void look_up_types();

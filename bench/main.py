@@ -1,0 +1,54 @@
+"""Runs groups of benchmarks, and prints each as a Markdown table. Exits with 1 if a target is missed."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterable
+
+import core
+import quality
+from harness import DATA, JUDGE, Speed
+
+Row = Speed | quality.Quality
+
+GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
+    "quality": quality.rows,
+    "queries": core.queries,
+    "search": core.search,
+    "training": core.training,
+    "storage": core.storage,
+    "threads": core.threads,
+}
+# Part of "quality", for the tests.
+QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}
+SKIPPED = 77
+
+
+def print_table(title: str, rows: Iterable[Row]) -> bool:
+    """Returns whether every row holds."""
+    print(f"\n### {title}\n")
+    holds = True
+    for number, row in enumerate(rows):
+        cells = row.cells()
+        if number == 0:
+            print("|", " | ".join(cells), "|\n" + "|---" * len(cells) + "|")
+        print("|", " | ".join(cells.values()), "|", flush=True)
+        holds &= row.holds
+    return holds
+
+
+def main() -> int:
+    known = GROUPS | QUICK
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)}; default: all")
+    names = parser.parse_args().groups or list(GROUPS)
+    if unknown := set(names) - set(known):
+        parser.error(f"unknown group: {', '.join(unknown)}")
+    if not (DATA.exists() and JUDGE.exists()):
+        print(f"Skipped: the public data sets are not in {DATA}, with their judge beside them. See RECSYS_DATA_DIR.")
+        return SKIPPED
+    results = [print_table(name, known[name]()) for name in names]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

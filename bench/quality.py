@@ -1,0 +1,51 @@
+"""Each model with its default options, scored on a fixed split's test file by the independent judge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harness import judge
+
+
+@dataclass
+class Quality:
+    model: str
+    split: str
+    metric: str
+    must: float
+    quick: bool = False  # Checked by every run of the tests.
+    value: float = 0
+    train_seconds: float = 0
+
+    @property
+    def holds(self) -> bool:
+        # The rating splits are small, and so noisy.
+        return self.value <= self.must + 0.003 if self.metric == "rmse" else self.value >= self.must
+
+    def cells(self) -> dict[str, str]:
+        return {
+            "Model": self.model,
+            "Split": self.split,
+            "Metric": self.metric,
+            "Ours": f"{self.value:.4f}",
+            "Target": f"{self.must:.3f}" + ("" if self.holds else " MISSED"),
+            "Training": f"{self.train_seconds:.1f} s",
+        }
+
+
+TARGETS = [
+    Quality("popular", "ml-1m-ncf", "recall@10", 0.44, quick=True),
+    Quality("item-knn", "ml-1m-topn", "ndcg@10", 0.245, quick=True),
+    Quality("als", "ml-1m-topn", "ndcg@10", 0.320, quick=True),
+    Quality("als", "gowalla", "ndcg@20", 0.135),
+    Quality("ease", "ml-1m-topn", "ndcg@10", 0.330, quick=True),
+    Quality("ease", "steam", "ndcg@10", 0.395, quick=True),
+    Quality("session-knn", "diginetica", "recall@20", 0.46, quick=True),
+]
+
+
+def rows(only_quick: bool = False) -> Iterator[Quality]:
+    for row in TARGETS:
+        if row.quick or not only_quick:
+            figures = judge(row.split, row.model)
+            row.value, row.train_seconds = figures[row.metric], figures["train_s"]
+            yield row

@@ -125,7 +125,7 @@ void Queries::ask(const Engine& engine) {
 void append_answer(std::string& out, const recsys_answer& answer) {
   out += R"({"items":[)";
   for (std::uint64_t i = 0; i < answer.count; ++i) {
-    const recsys_item& item = *RECSYS_ANSWER_ITEM(&answer, i);
+    const recsys_item& item = item_at(answer, i);
     out += i == 0 ? R"({"item":)" : R"(,{"item":)";
     append_json_string(out, {item.item, item.item_length});
     fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"(,"score":{},"source":)"), item.score);

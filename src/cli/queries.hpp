@@ -38,6 +38,10 @@ class Queries {
   Handle<recsys_result, recsys_result_free> result_;
 };
 
+inline const recsys_item& item_at(const recsys_answer& answer, std::uint64_t index) {
+  return *RECSYS_ANSWER_ITEM(&answer, index);  // NOLINT(bugprone-casting-through-void): the macro is C
+}
+
 // Appends an answer as a line of JSON.
 void append_answer(std::string& out, const recsys_answer& answer);
 

@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Shop, "query answers line by line, over several batches") {
 
 TEST_CASE_FIXTURE(Shop, "query stops at a bad line, having answered those before it") {
   const std::string deep =
-      "{\"context\": " + std::string(100'000, '[') + std::string(100'000, ']') + ", \"a\": 1, \"b\": 2}";
+      "{\"context\": " + std::string(100'000, '[') + std::string(100'000, ']') + R"(, "a": 1, "b": 2})";
   for (const std::string& bad : Words{"{", "[]", R"({"user": 1.5})", R"({"user": "1\u0000"})", R"({"count": -1})",
                                       R"({"sean": "allow"})", deep}) {
     write("queries", "{}\n\n" + bad + "\n{}\n");

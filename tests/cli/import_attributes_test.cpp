@@ -44,9 +44,14 @@ TEST_CASE("JSON values keep their types, an empty cell keeps what is stored, and
     {"id": "7", "attributes": {"zip": "10115", "age": 30, "likes": ["a", "b"], "city": "Oslo"}}])"));
 }
 
+TEST_CASE("a dry run shows the types of attributes") {
+  check_says(Sandbox().import("item,zip,time\na,01067,5\n", {"--items", "--dry-run"}), 0, {"a     \"01067\"  5"});
+}
+
 TEST_CASE("a bad attribute file says where") {
   check_refused("item,price\na,1\n,2\n", {"--items"}, {"line 3", "column 1", "missing"});
   check_refused("item,title,genres\n1,Up,\n2,Matrix, The,\n", {"--items"}, {"line 3", "needs quotes"});
+  check_refused("item,price\na,1\nb,NaN\n", {"--items"}, {"line 3", "--null 'NaN'", "--string"});
   check_refused("item,size,size\na,1,2\n", {"--items"}, {"two columns", "size"});
   check_refused("item,price\na,\"1,234\"\n", {"--items"}, {"line 2", "--decimal"});
   check_refused("item,size\na,1\n", {"--items", "--list", "sizes"}, {"no column \"sizes\""});

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -13,29 +14,36 @@
 namespace recsys::cli {
 namespace {
 
-std::string preview_cell(const std::string& key, const Json& value) {
-  constexpr std::size_t kLongest = 70;
-  if (key == "time") {
-    const auto seconds = static_cast<std::time_t>(std::floor(value.get<double>()));
+std::string preview_cell(const Json& row, const std::string& key) {
+  constexpr std::size_t kLongest = 60;
+  const bool is_event = !row.contains("attributes");
+  const Json& values = is_event ? row : row["attributes"];
+  if (!values.contains(key)) return "";
+  if (is_event && key == "time") {
+    const auto seconds = static_cast<std::time_t>(std::floor(row[key].get<double>()));
     return fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(seconds));
   }
-  const std::string text = cell_text(value);
+  // Attributes are shown as JSON, so that their types can be seen.
+  const std::string text = is_event ? cell_text(row[key]) : to_text(values[key]);
   return text.size() > kLongest ? text.substr(0, kLongest) + "..." : text;
 }
 
-void print_preview(const Json& rows) {
+void print_preview(const Json& report, const std::string& what) {
   std::vector<std::string> keys;
-  for (const Json& row : rows) {
-    for (const auto& [key, value] : row.items()) {
-      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+  if (what == "event") {
+    for (const Field field : kFields) {
+      const auto has_field = [&](const Json& row) { return row.contains(std::string(name_of(field))); };
+      if (std::any_of(report["preview"].begin(), report["preview"].end(), has_field)) keys.emplace_back(name_of(field));
     }
+  } else {
+    for (const Json& column : report["columns"]) keys.push_back(column["read_as"]);
   }
   Table table;
   table.add(keys);
-  for (const Json& row : rows) {
+  for (const Json& row : report["preview"]) {
     std::vector<std::string> cells;
     cells.reserve(keys.size());
-    for (const std::string& key : keys) cells.push_back(row.contains(key) ? preview_cell(key, row[key]) : "");
+    for (const std::string& key : keys) cells.push_back(key == what ? cell_text(row["id"]) : preview_cell(row, key));
     table.add(cells);
   }
   table.print();
@@ -69,7 +77,7 @@ void print_import_report(const Json& report, const std::string& what) {
   if (report.contains("rating_scale"))
     fmt::print("The rating scale is taken to be {}.\n", to_text(report["rating_scale"]));
   if (report.contains("preview")) {
-    print_preview(report["preview"]);
+    print_preview(report, what);
     fmt::print("\nDry run: found {} and no fault. Nothing was written.\n", count_of(rows, what));
   } else if (report.value("repeated", false)) {
     fmt::print("This content was imported before, so nothing was added.\n");

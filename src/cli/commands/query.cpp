@@ -38,7 +38,6 @@ class Answerer {
     try {
       pending_.add(parse_json(line));
       lines_.push_back(line_number);
-
     } catch (const UsageError& error) {
       stop_at(line_number, error.what());
     }

@@ -78,7 +78,7 @@ std::string title_of(const Engine& engine, const char* item) {
 void print_answer(const Engine& engine, const recsys_answer& answer, std::uint64_t first_rank) {
   std::vector<std::vector<std::string>> rows = {{"rank", "item", "score", "source", ""}};
   for (std::uint64_t i = 0; i < answer.count; ++i) {
-    const recsys_item& item = *RECSYS_ANSWER_ITEM(&answer, i);
+    const recsys_item& item = item_at(answer, i);
     rows.push_back({std::to_string(first_rank + i), item.item, fmt::format("{:.4g}", item.score), item.source,
                     title_of(engine, item.item)});
     if (!rows.back().back().empty()) rows.front().back() = "title";
@@ -86,6 +86,7 @@ void print_answer(const Engine& engine, const recsys_answer& answer, std::uint64
   Table table;
   for (const auto& row : rows) table.add(row);
   table.print();
+  std::fflush(stdout);
   if (answer.unknown_ids > 0) fmt::print(stderr, "recsys: ignored {}\n", count_of(answer.unknown_ids, "unknown id"));
 }
 

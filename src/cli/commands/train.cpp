@@ -21,14 +21,12 @@ Json train(const Engine& engine, const Json& options) {
   return take_json(report);
 }
 
-void print_report(Json report) {
-  const Json notes = report["notes"];
-  report.erase("notes");
-  report["seconds"] = fmt::format("{:.2f}", report["seconds"].get<double>());
-  report["recipe"] = to_text(report["recipe"]);
+void print_report(const Json& report) {
   Table table;
-  table.add_flattened(report);
-  for (const Json& note : notes) table.add({"note", note});
+  for (const char* key : {"model", "slot", "version", "events"}) table.add({key, cell_text(report.at(key))});
+  table.add({"seconds", fmt::format("{:.2f}", report.at("seconds").get<double>())});
+  table.add({"recipe", to_text(report.at("recipe"))});
+  for (const Json& note : report.at("notes")) table.add({"note", note});
   table.print();
 }
 

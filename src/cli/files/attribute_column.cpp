@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "cli/files/nulls.hpp"
 #include "cli/json.hpp"
 #include "cli/strings.hpp"
 
@@ -46,6 +47,9 @@ void AttributeColumn::observe(const Cell& cell, std::uint64_t line) {
   ++text_count_;
   if (!is_code(text) && numbers_.observe(cell, line)) {
     ++number_count_;
+  } else if (looks_missing(text)) {
+    ++missing_count_;
+    missing_.keep_first(text, line);
   } else {
     not_a_number_.keep_first(text, line);
     boolean_count_ += parse_boolean(text).has_value();
@@ -65,6 +69,13 @@ std::string AttributeColumn::settle(std::optional<Type> declared) {
   if (boolean_count_ == text_count_) {
     type_ = Type::kBoolean;
     return "booleans";
+  }
+  const std::uint64_t others = text_count_ - missing_count_;
+  if (others > 0 && (number_count_ == others || boolean_count_ == others)) {
+    throw BadText(fmt::format("{} would turn the whole column into strings; pass --null '{}' if it is a missing value, "
+                              "or else name the column with --string",
+                              cite(missing_.text), missing_.text),
+                  missing_.line);
   }
   if (2 * number_count_ < text_count_) return "strings";
   return fmt::format("strings, not numbers, because of {} on line {}", cite(not_a_number_.text), not_a_number_.line);

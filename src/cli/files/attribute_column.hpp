@@ -26,7 +26,9 @@ class AttributeColumn {
   std::uint64_t text_count_ = 0;
   std::uint64_t number_count_ = 0;
   std::uint64_t boolean_count_ = 0;
+  std::uint64_t missing_count_ = 0;  // cells that look it, but are not named by --null
   Example not_a_number_;
+  Example missing_;
   Type type_ = Type::kString;
 };
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
+#include "cli/files/nulls.hpp"
 #include "cli/strings.hpp"
 
 namespace recsys::cli {
@@ -28,12 +28,6 @@ bool is_scientific(std::string_view text) {
          all_digits(text.substr(2, text.size() - 2 - kExponent));
 }
 
-bool is_null_word(std::string_view text) {
-  constexpr std::array<std::string_view, 10> kWords = {"NA",  "NULL", "null", "\\N",  "NaN",
-                                                       "nan", "None", "N/A",  "#N/A", "undefined"};
-  return !is_digit(text.back()) && std::ranges::count(kWords, text) > 0;
-}
-
 }  // namespace
 
 IdColumn::IdColumn(const FileOptions& options, Field field)
@@ -49,7 +43,7 @@ void IdColumn::observe(const Cell& cell, std::uint64_t line) {
   if (cell.kind == Cell::Kind::kJson && !is_digit(text.back())) not_an_id_.keep_first(text, line);
   if (is_blank(text.front()) || is_blank(text.back())) padded_.keep_first(text, line);
   if (is_scientific(text)) rounded_.keep_first(text, line);
-  if (names_people_ && is_null_word(text)) null_word_.keep_first(text, line);
+  if (names_people_ && looks_missing(text)) null_word_.keep_first(text, line);
 }
 
 std::string IdColumn::settle() {

@@ -22,8 +22,7 @@ class JsonRowParser::Handler {
   static bool binary(const Json::binary_t&) { return false; }
 
   bool string(const std::string& text) {
-    if (text.find('\0') != std::string::npos)
-      throw BadText(fmt::format("{} holds a NUL character", cite(text.c_str())));
+    if (text.find('\0') != std::string::npos) throw BadText("a string holds a NUL character");
     return nested() ? token(to_text(text)) : value(Cell::Kind::kString, text);
   }
 

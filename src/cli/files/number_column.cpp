@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "cli/errors.hpp"
+#include "cli/files/nulls.hpp"
 #include "cli/strings.hpp"
 
 namespace recsys::cli {
@@ -76,7 +77,7 @@ NumberColumn::NumberColumn(const FileOptions& options, const Layout& layout)
     : comma_is_likely_(layout.dialect.delimiter == ";") {
   if (options.decimal == "point" || options.decimal == ".") decimal_ = Decimal::kPoint;
   if (options.decimal == "comma" || options.decimal == ",") decimal_ = Decimal::kComma;
-  if (!decimal_ && !options.decimal.empty()) throw UsageError("--decimal takes \"point\" or \"comma\"");
+  if (!decimal_ && !options.decimal.empty()) throw UsageError(R"(--decimal takes "point" or "comma")");
 }
 
 bool NumberColumn::observe(const Cell& cell, std::uint64_t line) {
@@ -120,9 +121,9 @@ double NumberColumn::read(const Cell& cell) const {
   if (const auto number = parse_number(cell.text, cell.kind == Cell::Kind::kJson ? Decimal::kPoint : *decimal_)) {
     return *number;
   }
-  const bool has_digits = std::ranges::any_of(cell.text, is_digit);
+  const bool may_be_missing = looks_missing(trim(cell.text)) || std::ranges::none_of(cell.text, is_digit);
   throw BadText(fmt::format("{} is not a number{}", cite(cell.text),
-                            !has_digits                   ? "; if it stands for a missing value, name it with --null"
+                            may_be_missing                ? "; if it stands for a missing value, name it with --null"
                             : decimal_ == Decimal::kComma ? " with a decimal comma"
                                                           : ""));
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "compute/cpu.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::compute {
@@ -38,13 +39,12 @@ const dnnl::engine& cpu_engine() {
 }
 
 Layout layout_of(const Operand& operand) {
-  const auto rows = static_cast<dnnl_dim_t>(operand.matrix.rows);
-  const auto cols = static_cast<dnnl_dim_t>(operand.matrix.cols);
-  const auto stride = static_cast<dnnl_dim_t>(operand.matrix.stride);
+  const auto rows = static_cast<dnnl_dim_t>(operand.rows);
+  const auto cols = static_cast<dnnl_dim_t>(operand.cols);
+  const auto stride = static_cast<dnnl_dim_t>(operand.stride);
   using Dims = dnnl::memory::dims;
-  constexpr auto kType = dnnl::memory::data_type::f32;
-  return operand.transposed ? Layout({cols, rows}, kType, Dims{1, stride})
-                            : Layout({rows, cols}, kType, Dims{stride, 1});
+  const auto type = operand.is_bf16 ? dnnl::memory::data_type::bf16 : dnnl::memory::data_type::f32;
+  return operand.transposed ? Layout({cols, rows}, type, Dims{1, stride}) : Layout({rows, cols}, type, Dims{stride, 1});
 }
 
 /// A primitive for one shape, with its arguments and a scratchpad of its own: oneDNN's is unsafe across threads.
@@ -70,9 +70,9 @@ class Product {
                   {DNNL_ARG_SCRATCHPAD, {description.scratchpad_desc(), cpu_engine()}}};
   }
 
-  void run(const float* a, const float* b, float* out) {
-    arguments_.at(DNNL_ARG_SRC).set_data_handle(const_cast<float*>(a));
-    arguments_.at(DNNL_ARG_WEIGHTS).set_data_handle(const_cast<float*>(b));
+  void run(const void* a, const void* b, float* out) {
+    arguments_.at(DNNL_ARG_SRC).set_data_handle(const_cast<void*>(a));
+    arguments_.at(DNNL_ARG_WEIGHTS).set_data_handle(const_cast<void*>(b));
     arguments_.at(DNNL_ARG_DST).set_data_handle(out);
     primitive_.execute(stream_, arguments_);
     stream_.wait();
@@ -86,21 +86,28 @@ class Product {
 
 }  // namespace
 
+bool has_bf16() {
+  constexpr auto kNeeded = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+  static const bool in_hardware = (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & kNeeded) == kNeeded;
+  return in_hardware && cpu_path().starts_with("avx512");
+}
+
 void matmul(Operand a, Operand b, View<float> out, Into into) {
   constexpr size_t kMostShapes = 256;
-  using Shape = std::array<size_t, 9>;
+  using Shape = std::array<size_t, 10>;
   thread_local std::map<Shape, Product> products;
 
   const OneOpenMpThread one_thread;
-  const Shape shape{out.rows,        out.cols,        a.transposed ? a.matrix.rows : a.matrix.cols,
-                    a.matrix.stride, b.matrix.stride, out.stride,
-                    a.transposed,    b.transposed,    into == Into::kAdd};
+  const Shape shape{out.rows,     out.cols,     a.transposed ? a.rows : a.cols,
+                    a.stride,     b.stride,     out.stride,
+                    a.transposed, b.transposed, into == Into::kAdd,
+                    a.is_bf16};
   auto found = products.find(shape);
   if (found == products.end()) {
     if (products.size() == kMostShapes) products.clear();
     found = products.try_emplace(shape, layout_of(a), layout_of(b), layout_of(out), into).first;
   }
-  found->second.run(a.matrix.data, b.matrix.data, out.data);
+  found->second.run(a.data, b.data, out.data);
 }
 
 Matrix<float> gram(View<const float> table, Workers& workers) {

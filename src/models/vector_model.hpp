@@ -24,6 +24,7 @@ class VectorModel : public Model {
   std::span<const float> vector_of(const Query& query) const;
 
   compute::View<const float> item_vectors() const { return item_vectors_; }
+  const index::ExactSearch& search() const { return search_; }
 
  private:
   std::span<float> zero_vector() const;

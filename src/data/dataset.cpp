@@ -11,13 +11,31 @@ namespace {
 
 [[noreturn]] void unknown_name() { fail(RECSYS_CORRUPT, "", "the file is damaged: a record uses an id that it lacks"); }
 
-/// Our number for a block's `id`.
+/// Turns a block's numbers into ours, refusing any that has no name.
 template <class Id>
-Id resolve(Id id, const Snapshot& head, const Dataset::Renumbering* renumbering) {
+void resolve(std::span<Event> events, Id Event::* field, const Snapshot& head,
+             const Dataset::Renumbering* renumbering) {
   constexpr Space kSpace = kSpaceOf<Id>;
-  if (id == Id::kNone && kSpace != kTypes) return id;
-  if (number(id) >= (renumbering != nullptr ? (*renumbering)[kSpace].size() : head.count(kSpace))) unknown_name();
-  return renumbering != nullptr ? static_cast<Id>((*renumbering)[kSpace][number(id)]) : id;
+  const size_t known = renumbering != nullptr ? (*renumbering)[kSpace].size() : head.count(kSpace);
+  for (Event& event : events) {
+    Id& id = event.*field;
+    if (number(id) < known) {
+      if (renumbering != nullptr) id = static_cast<Id>((*renumbering)[kSpace][number(id)]);
+    } else if (id != Id::kNone || kSpace == kTypes) {
+      unknown_name();
+    }
+  }
+}
+
+template <class Id>
+void add_to_lists(std::span<const Event> events, EventIndex index, Id Event::* field, Tables& tables) {
+  EventLists& lists = tables.lists[kSpaceOf<Id>];
+  constexpr size_t kAhead = 16;
+  for (size_t i = 0; i < events.size(); ++i) {
+    if (i + kAhead < events.size() && events[i + kAhead].*field != Id::kNone)
+      lists.prefetch(number(events[i + kAhead].*field));
+    if (events[i].*field != Id::kNone) lists.append(number(events[i].*field), index + i);
+  }
 }
 
 }  // namespace
@@ -28,29 +46,27 @@ Dataset::Dataset() {
   look_up_types();
 }
 
+// A pass for each structure, over a run that stays in the cache: short loops keep their state in registers.
 void Dataset::add_events(const EventBlock& block, Renumbering* renumbering) {
   add_names(block.names, renumbering);
-  auto value = block.values.begin();
-  auto rating = block.ratings.begin();
-  std::string_view text = block.text;
-  Tables& tables = *tables_;
-  for (const Event& given : block.events) {
-    const EventIndex index = head_.event_count_++;
-    Event& event = tables.events.make(index) = {given.time,
-                                                resolve(given.user, head_, renumbering),
-                                                resolve(given.session, head_, renumbering),
-                                                resolve(given.item, head_, renumbering),
-                                                resolve(given.type, head_, renumbering),
-                                                given.flags};
-    if (event.has(Event::kHasValue)) tables.values.make(index) = *value++;
-    if (event.has(Event::kHasRating)) tables.ratings.make(index) = *rating++;
-    if (event.has(Event::kHasText)) tables.texts.make(index) = keep(pop_string(text));
-    if (event.has(Event::kHasContext)) tables.contexts.make(index) = keep(pop_string(text));
-    ++head_.type_counts_.edit(number(event.type));
-    link(event, index);
-    add_to_trend(index);
+  const EventIndex first = head_.event_count_;
+  for (std::span<const Event> rest = block.events; !rest.empty();) {
+    const EventIndex start = head_.event_count_;
+    const std::span<Event> run = tables_->events.make_run(start, rest.size());
+    std::ranges::copy(rest.first(run.size()), run.begin());
+    rest = rest.subspan(run.size());
+    head_.event_count_ += run.size();
+    resolve(run, &Event::user, head_, renumbering);
+    resolve(run, &Event::session, head_, renumbering);
+    resolve(run, &Event::item, head_, renumbering);
+    resolve(run, &Event::type, head_, renumbering);
+    count_types(run);
+    if (head_.count(kSessions) != 0) join_sessions(run, start);
+    add_to_lists(run, start, &Event::user, *tables_);
+    add_to_lists(run, start, &Event::item, *tables_);
   }
-  head_.rating_count_ += block.ratings.size();
+  add_details(block, first);
+  add_to_trend(first);
 }
 
 void Dataset::add_names(std::string_view names, Renumbering* renumbering) {
@@ -78,8 +94,7 @@ void Dataset::configure(const Json& changes) {
   if (*head_.types_ != types_in_use || head_.settings().rating_scale != scale) {
     ++head_.meaning_version_;
     head_.trend_ = {};
-    head_.newest_time_ = kUntimed;
-    for (EventIndex index = 0; index < head_.event_count_; ++index) add_to_trend(index);
+    add_to_trend(0);
   }
 }
 
@@ -95,42 +110,60 @@ Snapshot Dataset::snapshot() {
 uint32_t Dataset::add_name(Space space, std::string_view name) {
   const uint32_t added = tables_->names[space].add(name);
   if (added < head_.count(space)) return added;
-  if (space == kUsers) tables_->by_user.add_key(added);
-  if (space == kItems) tables_->by_item.add_key(added);
-  if (space == kSessions) {
-    tables_->by_session.add_key(added);
-    tables_->sessions.make(added);
-  }
+  if (space != kTypes) tables_->lists[space].add_key(added);
+  if (space == kSessions) tables_->sessions.make(added);
   return head_.name_counts_[space]++;
 }
 
-inline void Dataset::link(Event& event, EventIndex index) {
-  Tables& tables = *tables_;
-  if (event.session != SessionId::kNone) {
-    Tables::Session& session = tables.sessions[number(event.session)];
+void Dataset::count_types(std::span<const Event> events) {
+  for (auto same = events.begin(); same != events.end();) {
+    const auto other = std::find_if(same, events.end(), [&](const Event& event) { return event.type != same->type; });
+    head_.type_counts_.edit(number(same->type)) += other - same;
+    same = other;
+  }
+}
+
+void Dataset::join_sessions(std::span<Event> events, EventIndex first) {
+  add_to_lists(events, first, &Event::session, *tables_);
+  for (EventIndex after = first; Event & event : events) {
+    ++after;
+    if (event.session == SessionId::kNone) continue;
+    Tables::Session& session = tables_->sessions[number(event.session)];
     const bool claimed = session.claimed_after.load(std::memory_order_relaxed) != 0;
     if (event.user != UserId::kNone) {
       session.latest_user = event.user;
-      if (!claimed) {
-        event.flags |= Event::kClaimsSession;
-        session.claimed_after.store(index + 1, std::memory_order_relaxed);
-      }
+      if (claimed) continue;
+      event.flags |= Event::kClaimsSession;
+      session.claimed_after.store(after, std::memory_order_relaxed);
     } else if (claimed) {
       event.user = session.latest_user;
       event.flags |= Event::kInheritsUser;
     }
-    tables.by_session.append(number(event.session), index);
   }
-  if (event.user != UserId::kNone) tables.by_user.append(number(event.user), index);
-  if (event.item != ItemId::kNone) tables.by_item.append(number(event.item), index);
 }
 
-inline void Dataset::add_to_trend(EventIndex index) {
-  const Event& event = head_.event(index);
-  if (!event.has(Event::kFuture)) head_.newest_time_ = std::max(head_.newest_time_, event.time);
-  if (!head_.is_liking(index)) return;
-  head_.trend_.set_time(event.time, head_.newest_time_, head_.count(kItems));
-  head_.trend_.add(event.item, head_.type(event).weight);
+void Dataset::add_details(const EventBlock& block, EventIndex first) {
+  auto value = block.values.begin();
+  auto rating = block.ratings.begin();
+  std::string_view text = block.text;
+  for (EventIndex index = first; const Event& event : block.events) {
+    if (event.has(Event::kHasValue)) tables_->values.make(index) = *value++;
+    if (event.has(Event::kHasRating)) tables_->ratings.make(index) = *rating++;
+    if (event.has(Event::kHasText)) tables_->texts.make(index) = keep(pop_string(text));
+    if (event.has(Event::kHasContext)) tables_->contexts.make(index) = keep(pop_string(text));
+    ++index;
+  }
+  head_.rating_count_ += block.ratings.size();
+}
+
+void Dataset::add_to_trend(EventIndex index) {
+  while (index < head_.event_count_) {
+    for (const Event& event : tables_->events.make_run(index, head_.event_count_ - index)) {
+      if (!event.has(Event::kFuture)) head_.trend_.advance_to(event.time, head_.count(kItems));
+      if (head_.is_liking(event, index)) head_.trend_.add(event.item, head_.type(event).weight, event.time);
+      ++index;
+    }
+  }
 }
 
 void Dataset::look_up_types() {

@@ -39,7 +39,10 @@ class Dataset {
   Snapshot snapshot();
 
  private:
-  void link(Event& event, EventIndex index);
+  void count_types(std::span<const Event> events);
+  void join_sessions(std::span<Event> events, EventIndex first);
+  void add_details(const EventBlock& block, EventIndex first);
+  /// The events from `index` on.
   void add_to_trend(EventIndex index);
   void look_up_types();
   const char* keep(std::string_view text);

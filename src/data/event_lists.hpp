@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <cstdint>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "data/ids.hpp"
 #include "data/stable_array.hpp"
@@ -22,13 +22,19 @@ class EventLists {
 
   /// `event` is newer than all before it.
   void append(uint32_t key, EventIndex event) {
-    std::atomic<uint64_t>& slot = heads_[key];
-    auto head = std::bit_cast<Head>(slot.load(std::memory_order_relaxed));
-    if (head.free == 0) [[unlikely]] {
+    std::atomic<Head>& slot = heads_[key];
+    Head head = slot.load(std::memory_order_relaxed);
+    if (is_full(head)) [[unlikely]] {
       head = extend(head);
     }
-    chunk(head.chunk)[head.free--] = event;
-    slot.store(std::bit_cast<uint64_t>(head), std::memory_order_release);
+    words_[next_word(head)] = event;
+    slot.store(head - kClassCount, std::memory_order_release);
+  }
+
+  /// Starts fetching what an append to `key` will touch.
+  void prefetch(uint32_t key) const {
+    const Head head = heads_[key].load(std::memory_order_relaxed);
+    if (head != 0) __builtin_prefetch(&words_[next_word(head)], 1);
   }
 
   /// Calls `visit(event)` for the key's events below `limit`, newest first, while it returns true.
@@ -38,6 +44,14 @@ class EventLists {
       for (const EventIndex event : events) {
         if (!visit(event)) return false;
       }
+      return true;
+    });
+  }
+
+  /// Appends the same events to `all`.
+  void gather(uint32_t key, EventIndex limit, std::vector<EventIndex>& all) const {
+    walk_chunks(key, limit, [&](std::span<const EventIndex> events) {
+      all.insert(all.end(), events.begin(), events.end());
       return true;
     });
   }
@@ -55,52 +69,52 @@ class EventLists {
   using Words = StableArray<uint32_t>;
   static constexpr uint32_t kSmallestChunk = 4;
   static constexpr uint32_t kChunksPerPage = Words::kRun / kSmallestChunk;
-  static constexpr uint16_t kLargestClass = 9;
+  static constexpr uint32_t kLargestClass = 9;
   static constexpr uint32_t kNoChunk = UINT32_MAX;
 
-  /// The newest chunk. Its first word links to the one before; events fill the rest from the end.
-  struct Head {
-    uint32_t chunk;       ///< In units of the smallest chunk.
-    uint16_t size_class;  ///< 0 while the list is empty.
-    uint16_t free;
-  };
+  /// A chunk's first word links to the one before, in units of the smallest chunk, and events fill the rest from the
+  /// end. Chunks are aligned to their size. So a head is just the next word to fill, times kClassCount, plus the
+  /// chunk's size class; it is 0 for an empty list.
+  using Head = uint64_t;
+  static constexpr uint32_t kClassCount = 16;
 
-  static constexpr uint32_t words_in(uint32_t size_class) { return kSmallestChunk << (size_class - 1); }
-  const uint32_t* chunk(uint32_t link) const { return &words_[size_t{link} * kSmallestChunk]; }
-  uint32_t* chunk(uint32_t link) { return &words_[size_t{link} * kSmallestChunk]; }
+  static constexpr uint64_t words_in(uint64_t size_class) { return uint64_t{kSmallestChunk / 2} << size_class; }
+  static uint64_t next_word(Head head) { return head / kClassCount; }
+  static uint64_t free_words(Head head) { return next_word(head) & (words_in(head % kClassCount) - 1); }
+  static bool is_full(Head head) { return free_words(head) == 0; }
 
   template <class Visit>
   void walk_chunks(uint32_t key, EventIndex limit, Visit&& visit) const {
-    const auto head = std::bit_cast<Head>(heads_[key].load(std::memory_order_acquire));
-    for (uint32_t link = head.chunk, size_class = head.size_class, first = head.free + 1; size_class != 0; first = 1) {
-      const uint32_t* const words = chunk(link);
-      const uint32_t size = words_in(size_class);
-      while (first < size && words[first] >= limit) ++first;
-      if (!visit(std::span(words + first, size - first))) return;
-      link = words[0];
-      size_class = link == kNoChunk ? 0 : page_classes_[link / kChunksPerPage];
+    Head head = heads_[key].load(std::memory_order_acquire);
+    while (head != 0) {
+      const std::span chunk(&words_[next_word(head) - free_words(head)], words_in(head % kClassCount));
+      auto events = chunk.subspan(free_words(head) + 1);
+      while (!events.empty() && events.front() >= limit) events = events.subspan(1);
+      if (!visit(events) || chunk[0] == kNoChunk) return;
+      head = Head{chunk[0]} * kSmallestChunk * kClassCount + page_classes_[chunk[0] / kChunksPerPage];
     }
   }
 
   /// Each page of `words_` is cut into chunks of one size.
-  Head extend(Head head) {
-    const auto size_class = std::min<uint16_t>(head.size_class + 1, kLargestClass);
-    uint32_t& next = next_chunk_[size_class];
-    if (next % kChunksPerPage == 0) {
-      words_.make(size_t{pages_} * Words::kRun);
+  [[gnu::noinline]] Head extend(Head full) {
+    const uint32_t size_class = std::min<uint32_t>(full % kClassCount + 1, kLargestClass);
+    uint64_t& next = next_chunk_[size_class];
+    if (next % Words::kRun == 0) {
       page_classes_.make(pages_) = size_class;
-      next = pages_++ * kChunksPerPage;
+      next = pages_ * Words::kRun;
+      words_.make(next);
+      ++pages_;
     }
-    const uint32_t link = std::exchange(next, next + words_in(size_class) / kSmallestChunk);
-    chunk(link)[0] = head.size_class == 0 ? kNoChunk : head.chunk;
-    return {link, size_class, static_cast<uint16_t>(words_in(size_class) - 1)};
+    words_[next] = full == 0 ? kNoChunk : next_word(full) / kSmallestChunk;
+    next += words_in(size_class);
+    return (next - 1) * kClassCount + size_class;
   }
 
-  StableArray<std::atomic<uint64_t>> heads_;
+  StableArray<std::atomic<Head>> heads_;
   Words words_;
   StableArray<uint8_t> page_classes_;
-  alignas(64) std::array<uint32_t, kLargestClass + 1> next_chunk_{};
-  uint32_t pages_ = 0;
+  std::array<uint64_t, kLargestClass + 1> next_chunk_{};
+  uint64_t pages_ = 0;
 };
 
 }  // namespace recsys::data

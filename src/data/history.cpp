@@ -16,16 +16,12 @@ void History::load(const Snapshot& snapshot, Visitor visitor, std::span<const It
   extra_ = extra;
   is_sorted_ = has_preferences_ = false;
   events_.clear();
-  const auto take = [&](EventIndex index) {
-    events_.push_back(index);
-    return true;
-  };
-  if (visitor.user != UserId::kNone) snapshot.walk(visitor.user, take);
+  if (visitor.user != UserId::kNone) snapshot.gather(visitor.user, events_);
   const size_t of_user = events_.size();
   // The events of a session that has a user belong to that user: they are here already, or they are someone else's.
   const bool has_session = visitor.session != SessionId::kNone;
   if (has_session && (visitor.user == UserId::kNone || snapshot.first_user(visitor.session) == UserId::kNone)) {
-    snapshot.walk(visitor.session, take);
+    snapshot.gather(visitor.session, events_);
   }
   is_users_own_ = visitor.user != UserId::kNone && events_.size() == of_user && extra.empty();
   end_of_events_ = events_.empty() ? 0 : 1 + std::max(events_[0], events_[of_user % events_.size()]);

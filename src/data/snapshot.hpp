@@ -38,9 +38,11 @@ class Snapshot {
 
   EventIndex event_count() const { return event_count_; }
   uint64_t event_count(TypeId type) const { return type_counts_[number(type)]; }
+  /// Whether an import's ratings may still set the scale: no one has set it, and nothing is rated.
+  bool rating_scale_is_open() const { return !settings_->rating_scale_is_set && rating_count_ == 0; }
   uint64_t rating_count() const { return rating_count_; }
   /// Of the events that were not in the future when they arrived; kUntimed if there is none.
-  double newest_time() const { return newest_time_; }
+  double newest_time() const { return trend_.newest(); }
 
   const Event& event(EventIndex i) const { return tables_->events[i]; }
   /// Each is for an event whose flags say that it has one.
@@ -55,37 +57,28 @@ class Snapshot {
   const EventType& type(const Event& event) const { return (*types_)[number(event.type)]; }
 
   /// Whether this event, taken alone, says that its item was liked.
-  bool is_liking(EventIndex i) const {
-    const Event& one = event(i);
+  bool is_liking(EventIndex i) const { return is_liking(event(i), i); }
+  bool is_liking(const Event& one, EventIndex i) const {
     return type(one).weight > 0 && one.item != ItemId::kNone &&
            (!one.has(Event::kHasRating) || settings_->rating_scale.likes(rating(i)));
   }
 
-  /// Each calls `visit(event)`, latest arrival first, while it returns true. A user's events include those that their
-  /// sessions gave them.
-  template <class Visit>
-  void walk(ItemId item, Visit&& visit) const {
-    tables_->by_item.walk(number(item), event_count_, visit);
-  }
-  template <class Visit>
-  void walk(SessionId session, Visit&& visit) const {
-    tables_->by_session.walk(number(session), event_count_, visit);
-  }
-  template <class Visit>
-  void walk(UserId user, Visit&& visit) const {
-    tables_->by_user.walk(number(user), event_count_, [&](EventIndex i) {
-      bool more = visit(i);
-      if (more && event(i).has(Event::kClaimsSession)) [[unlikely]] {
-        tables_->by_session.walk(number(event(i).session), i,
-                                 [&](EventIndex earlier) { return more = visit(earlier); });
-      }
-      return more;
-    });
+  /// Calls `visit(event)` for the events of a user, a session or an item, latest arrival first, while it returns true.
+  /// A user's are those that name them or came after their session was theirs; `gather` adds the earlier ones.
+  template <class Id, class Visit>
+  void walk(Id id, Visit&& visit) const {
+    tables_->lists[kSpaceOf<Id>].walk(number(id), event_count_, visit);
   }
 
-  /// About how many events a walk would visit, without visiting them.
-  uint32_t length(UserId user) const { return tables_->by_user.count(number(user), event_count_); }
-  uint32_t length(SessionId session) const { return tables_->by_session.count(number(session), event_count_); }
+  /// How many events a walk would visit, without visiting them.
+  template <class Id>
+  uint32_t length(Id id) const {
+    return tables_->lists[kSpaceOf<Id>].count(number(id), event_count_);
+  }
+
+  /// Each appends a whole history to `events`, starting with the latest arrival.
+  void gather(SessionId session, std::vector<EventIndex>& events) const;
+  void gather(UserId user, std::vector<EventIndex>& events) const;
 
   /// The user who was given the session's first events; none while the session is anonymous.
   UserId first_user(SessionId session) const {
@@ -119,7 +112,6 @@ class Snapshot {
   EventIndex event_count_ = 0;
   uint64_t rating_count_ = 0;
   uint32_t put_item_count_ = 0;
-  double newest_time_ = kUntimed;
   SharedArray<uint64_t, 16> type_counts_;
   AttributeArray item_attributes_;
   AttributeArray user_attributes_;

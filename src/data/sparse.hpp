@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -19,6 +20,11 @@ struct Sparse {
     values.push_back(value);
   }
   void end_row() { starts.push_back(columns.size()); }
+
+  /// About the largest singular value, the mean's aside, of a matrix of this shape with as many ones placed at random.
+  double noise_level() const {
+    return std::sqrt(static_cast<double>(size()) / rows()) + std::sqrt(static_cast<double>(size()) / cols);
+  }
 
   /// Its rows have their columns in rising order.
   Sparse transposed() const;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <span>
 
 #include "compute/memory.hpp"
 
@@ -27,6 +29,9 @@ class StableArray {
     }
     return at(i);
   }
+
+  /// Makes up to `count` elements from `i` on: as many as lie in the same run.
+  std::span<T> make_run(size_t i, size_t count) { return {&make(i), std::min(count, kRun - i % kRun)}; }
 
  private:
   static size_t segment_of(size_t i) { return std::bit_width((i + kRun) / kRun) - 1; }

@@ -30,9 +30,8 @@ struct Tables {
   StableArray<const char*> contexts;
   std::pmr::monotonic_buffer_resource text_arena;
 
-  EventLists by_user;
-  EventLists by_session;
-  EventLists by_item;
+  /// By space, but for the types.
+  std::array<EventLists, kTypes> lists;
 };
 
 }  // namespace recsys::data

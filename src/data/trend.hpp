@@ -1,8 +1,11 @@
 #pragma once
 
-#include <limits>
+#include <algorithm>
+#include <array>
+#include <cstdint>
 
-#include "data/ids.hpp"
+#include "base/clock.hpp"
+#include "data/event.hpp"
 #include "data/shared_array.hpp"
 
 namespace recsys::data {
@@ -13,20 +16,40 @@ class Trend {
  public:
   using Scores = SharedArray<float, 2048>;
 
-  /// Dates the events that follow. `newest` is the newest time so far; an untimed event, or one from the future, is
-  /// taken to have happened then.
-  void set_time(double time, double newest, uint32_t item_count);
+  /// Takes note of a time that is not in the future.
+  void advance_to(double time, uint32_t item_count) {
+    newest_ = std::max(newest_, time);
+    if (newest_ >= rebase_at_) [[unlikely]] {
+      rebase(item_count);
+    }
+  }
 
-  void add(ItemId item, float weight) { scores_.edit(number(item)) += weight * gain_; }
+  /// An untimed event, or one from the future, is taken to have happened at the newest time so far.
+  void add(ItemId item, float weight, double time) {
+    const double when = std::min(time == kUntimed ? newest_ : time, newest_);
+    const auto day = static_cast<int>(std::max((when - first_day_) * (1 / kSecondsPerDay), 0.0));
+    scores_.edit(number(item)) += newest_ == kUntimed ? weight : weight * kGains[day];
+  }
 
   const Scores& scores() const { return scores_; }
+  double newest() const { return newest_; }
   void seal() { scores_.seal(); }
 
  private:
+  static constexpr int kHalfLifeDays = 14;
+  /// The window of days that have a gain of their own, around a base day whose gain is 1. Older events count as on its
+  /// first day, so that they still break ties. Its end keeps sums far from overflow.
+  static constexpr int kDaysBefore = 64 * kHalfLifeDays;
+  static constexpr int kDaysAfter = 16 * kHalfLifeDays;
+  static const std::array<float, kDaysBefore + kDaysAfter + 1> kGains;
+
+  /// Moves the base to the newest day.
+  void rebase(uint32_t item_count);
+
   Scores scores_;
-  double base_day_ = std::numeric_limits<double>::quiet_NaN();  ///< The day on which an event counts as it is.
-  double day_ = base_day_;
-  float gain_ = 1;  ///< What an event counts for on `day_`.
+  double newest_ = kUntimed;
+  double first_day_ = 0;  ///< Of the window, in Unix seconds.
+  double rebase_at_ = std::numeric_limits<double>::lowest();
 };
 
 }  // namespace recsys::data

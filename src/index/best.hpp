@@ -27,7 +27,10 @@ class Scored {
     return std::bit_cast<float>((bits & kSign) != 0 ? bits & ~kSign : ~bits);
   }
 
-  auto operator<=>(const Scored&) const = default;
+  bool operator==(const Scored&) const = default;
+  std::strong_ordering operator<=>(const Scored&) const = default;
+  /// Spelled out, since compilers turn this one into a conditional move.
+  bool operator<(const Scored& other) const { return key_ < other.key_; }
 
  private:
   static constexpr uint32_t kSign = 0x80000000;
@@ -73,7 +76,7 @@ class Best {
 
  private:
   /// A short list is kept in order. A long one gathers twice its size and is cut back, at O(1) for each offer.
-  static constexpr size_t kMostSorted = 48;
+  static constexpr size_t kMostSorted = 32;
 
   void keep(Scored entry) {
     if (k_ > kMostSorted) {
@@ -81,14 +84,13 @@ class Best {
       if (kept_.size() / 2 == k_) prune();
       return;
     }
-    if (kept_.size() < k_) {
-      kept_.push_back(entry);
-    } else if (entry < kept_.back()) {
-      return;
+    // The entry sinks to its place and pushes the rest down, with no branch to mispredict.
+    for (Scored& place : kept_) {
+      const Scored greater = std::max(place, entry);
+      entry = std::min(place, entry);
+      place = greater;
     }
-    size_t place = kept_.size() - 1;
-    for (; place > 0 && kept_[place - 1] < entry; --place) kept_[place] = kept_[place - 1];
-    kept_[place] = entry;
+    if (kept_.size() < k_) kept_.push_back(entry);
     if (kept_.size() == k_) threshold_ = kept_.back().score();
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,6 +18,7 @@ class Eligibility {
   /// Admits the whole catalogue. The snapshot must outlive the use of this.
   void reset(const data::Snapshot& snapshot) {
     snapshot_ = &snapshot;
+    if (is_small()) std::ranges::fill(words_, 0);
     for (const uint32_t word : touched_) words_[word] = 0;
     touched_.clear();
     candidates_.clear();
@@ -37,7 +39,7 @@ class Eligibility {
   }
 
   bool admits(ItemId item) const {
-    return item != ItemId::kNone && marks(item) == required_ && snapshot_->in_catalogue(item);
+    return item != ItemId::kNone && snapshot_->in_catalogue(item) && marks(item) == required_;
   }
 
   /// Where it is restricted, scoring the distinct `candidates` one by one beats a search.
@@ -49,11 +51,13 @@ class Eligibility {
   static constexpr uint64_t kCandidate = 2;
   static constexpr uint32_t kItemsPerWord = 32;
 
+  /// Then clearing every word is quicker than noting which were touched.
+  bool is_small() const { return words_.size() <= 1024; }
   static uint32_t shift(ItemId item) { return number(item) % kItemsPerWord * 2; }
   uint64_t marks(ItemId item) const { return words_[number(item) / kItemsPerWord] >> shift(item) & 3; }
   void mark(ItemId item, uint64_t bit) {
-    touched_.push_back(number(item) / kItemsPerWord);
-    words_[touched_.back()] |= bit << shift(item);
+    if (!is_small()) touched_.push_back(number(item) / kItemsPerWord);
+    words_[number(item) / kItemsPerWord] |= bit << shift(item);
   }
 
   const data::Snapshot* snapshot_ = nullptr;

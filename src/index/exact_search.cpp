@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 
+#include "base/per_thread.hpp"
 #include "compute/code_scan.hpp"
 #include "compute/vectors.hpp"
 
@@ -32,37 +34,42 @@ double length_of(std::span<const float> values) {
       std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(), [](double x) { return x * x; }));
 }
 
-struct Coding {
-  double scale = 0;
-  double code_length = 0;
-  double error_length = 0;
-};
-
-/// Rounds `values` to whole multiples of one scale, and calls `store(dim, code)` for each.
-template <class Store>
-Coding quantize(std::span<const float> values, int max_code, Store store) {
-  float largest = 0;
-  for (const float value : values) largest = std::max(largest, std::abs(value));
-  const double scale = static_cast<double>(largest) / max_code;
-  const double inverse = largest > 0 ? 1 / scale : 0;
-  double code_squares = 0;
-  double error_squares = 0;
-  for (size_t dim = 0; dim < values.size(); ++dim) {
-    const double exact = values[dim] * inverse;
-    const int code = static_cast<int>(exact + (compute::kCodeBias + 0.5)) - compute::kCodeBias;
-    store(dim, code);
-    code_squares += code * code;
-    error_squares += (exact - code) * (exact - code);
+/// Rounds vectors to whole multiples of one scale each. Its loops are simple enough for the compiler to vectorise.
+class Quantizer {
+ public:
+  void round(std::span<const float> values, int max_code, size_t dims) {
+    // The bits of magnitudes compare as the magnitudes do.
+    int32_t largest = 0;
+    for (const float value : values) largest = std::max(largest, std::bit_cast<int32_t>(std::abs(value)));
+    scale = static_cast<double>(std::bit_cast<float>(largest)) / max_code;
+    const double inverse = scale > 0 ? 1 / scale : 0;
+    exact_.assign(dims, 0);
+    codes.resize(dims);
+    std::ranges::transform(values, exact_.begin(), [=](float value) { return static_cast<float>(value * inverse); });
+    std::ranges::transform(exact_, codes.begin(), [](float exact) {
+      return static_cast<int8_t>(static_cast<int>(exact + (compute::kCodeBias + 0.5F)) - compute::kCodeBias);
+    });
+    length = std::sqrt(compute::dot(exact_, exact_));
+    std::ranges::transform(exact_, codes, exact_.begin(), std::minus());
+    error_length = std::sqrt(compute::dot(exact_, exact_));
   }
-  return {scale, std::sqrt(code_squares), std::sqrt(error_squares)};
-}
+
+  std::vector<int8_t> codes;
+  double scale = 0;
+  /// Of the vector and of what rounding lost, in units of the scale.
+  double length = 0;
+  double error_length = 0;
+
+ private:
+  std::vector<float> exact_;
+};
 
 }  // namespace
 
 struct ExactSearch::Workspace {
-  std::vector<int8_t> query;
+  Quantizer query;
   std::vector<uint32_t> positions = std::vector<uint32_t>(kLongestStretch);
-  std::vector<data::Row> rows;  ///< To be scored exactly.
+  std::vector<data::Row> rows;
   std::vector<float> scores;
 };
 
@@ -91,86 +98,81 @@ ExactSearch::ExactSearch(compute::View<const float> table, compute::Workers& wor
   });
   std::ranges::sort(by_length, std::greater());
 
-  std::vector<Coding> worst(compute::ceil_div(table.rows, kLongestStretch));
+  std::mutex mutex;
   workers.run_ranges(table.rows, kLongestStretch, [&](size_t begin, size_t end) {
-    Coding& own = worst[begin / kLongestStretch];
+    Quantizer coded;
+    double longest_code = 0;
+    double longest_error = 0;
     for (size_t position = begin; position < end; ++position) {
       const data::Row row = rows_[position] = by_length[position].number();
       lengths_[position] = by_length[position].score();
-      const Coding coding = quantize(table[row], compute::kMaxCode, [&](size_t dim, int code) {
-        codes_.data()[compute::code_offset(position, dim, dims_)] = code + compute::kCodeBias;
-      });
-      dot_scales_.data()[position] = static_cast<float>(coding.scale);
-      cosine_scales_.data()[position] = static_cast<float>(coding.scale * inverse_lengths_[row]);
-      own = {0, std::max(own.code_length, coding.code_length), std::max(own.error_length, coding.error_length)};
+      coded.round(table[row], compute::kMaxCode, dims_);
+      for (size_t dim = 0; dim < dims_; ++dim) {
+        codes_.data()[compute::code_offset(position, dim, dims_)] = coded.codes[dim] + compute::kCodeBias;
+      }
+      dot_scales_.data()[position] = static_cast<float>(coded.scale);
+      cosine_scales_.data()[position] = static_cast<float>(coded.scale * inverse_lengths_[row]);
+      longest_code = std::max(longest_code, coded.length + coded.error_length);
+      longest_error = std::max(longest_error, coded.error_length);
     }
+    const std::scoped_lock lock(mutex);
+    longest_code_ = std::max(longest_code_, longest_code);
+    longest_error_ = std::max(longest_error_, longest_error);
   });
-  for (const Coding& coding : worst) {
-    longest_code_ = std::max(longest_code_, coding.code_length);
-    longest_error_ = std::max(longest_error_, coding.error_length);
-  }
 }
 
 void ExactSearch::search(std::span<const float> query, Measure measure, const ItemRows& items, TopK& top) const {
-  thread_local Workspace per_thread;
-  Workspace& workspace = per_thread;
+  auto& workspace = per_thread<Workspace>();
   const Eligibility& eligibility = top.eligibility();
-  workspace.rows.clear();
   if (eligibility.is_restricted()) {
+    workspace.rows.clear();
     for (const ItemId item : eligibility.candidates()) {
       if (items.row(item) != data::kNoRow) workspace.rows.push_back(items.row(item));
     }
-    rescore(query, measure, items, top, workspace);
+    rescore(workspace.rows, query, measure, items, top, workspace.scores);
     return;
   }
 
   const CodedQuery coded = encode(query, workspace);
   const compute::CodeScan scan{codes_.data(), (measure == Measure::kDot ? dot_scales_ : cosine_scales_).data(),
-                               workspace.query.data(), dims_, coded.offset};
+                               workspace.query.codes.data(), dims_, coded.offset};
   // Stretches start short, while the threshold is still rising fast.
   for (size_t begin = 0, end = 0; begin < rows_.size(); begin = end) {
     // The slack covers scores so small that they round to denormals or to zero.
     const double threshold = top.threshold() - static_cast<double>(dims_) * FLT_MIN * (1 + coded.length);
-    if (measure == Measure::kDot && coded.length * lengths_[begin] * (1 + float_error(dims_)) < threshold) return;
+    if (measure == Measure::kDot && coded.length * lengths_[begin] * (1 + 2 * float_error(dims_)) < threshold) return;
     end = std::min(codes_.rows(),
                    begin + std::clamp(compute::round_up(begin / 2, kScanVectors), kScanVectors, kLongestStretch));
 
     const float scaled = coded.scale > 0 ? static_cast<float>(threshold / coded.scale) : -INFINITY;
     const size_t found = compute::scan_codes(scan, begin, end, scaled, workspace.positions.data());
+    // In place, and with no branch: whether the asker has seen an item is anyone's guess.
+    size_t kept = 0;
     for (const uint32_t position : std::span(workspace.positions).first(found)) {
-      if (position < rows_.size() && eligibility.admits(items.id(rows_[position]))) {
-        workspace.rows.push_back(rows_[position]);
-      }
+      if (position >= rows_.size()) break;
+      workspace.positions[kept] = rows_[position];
+      kept += eligibility.admits(items.id(workspace.positions[kept])) ? 1 : 0;
     }
-    rescore(query, measure, items, top, workspace);
+    rescore(std::span(workspace.positions).first(kept), query, measure, items, top, workspace.scores);
   }
 }
 
 ExactSearch::CodedQuery ExactSearch::encode(std::span<const float> query, Workspace& workspace) const {
-  workspace.query.assign(dims_, 0);
-  int8_t* const codes = workspace.query.data();
-  int32_t code_sum = 0;
-  const Coding coding = quantize(query, compute::max_query_code(), [&](size_t dim, int code) {
-    codes[dim] = static_cast<int8_t>(code);
-    code_sum += code;
-  });
-  const double length = length_of(query);
-  const double scaled_length = coding.scale > 0 ? length / coding.scale : 0;
-  const double margin = coding.error_length * longest_code_ + scaled_length * longest_error_ +
-                        float_error(dims_) * scaled_length * (longest_code_ + longest_error_);
-  return {coding.scale, length, static_cast<int32_t>(margin) + 1 - compute::kCodeBias * code_sum};
+  Quantizer& coded = workspace.query;
+  coded.round(query, compute::max_query_code(), dims_);
+  const double margin = coded.error_length * longest_code_ + coded.length * longest_error_ +
+                        2 * float_error(dims_) * coded.length * longest_code_;
+  const int32_t code_sum = std::accumulate(coded.codes.begin(), coded.codes.end(), 0);
+  return {coded.scale, coded.length * coded.scale, static_cast<int32_t>(margin) + 1 - compute::kCodeBias * code_sum};
 }
 
-/// Scores and offers `workspace.rows`, and empties that.
-void ExactSearch::rescore(std::span<const float> query, Measure measure, const ItemRows& items, TopK& top,
-                          Workspace& workspace) const {
-  const std::vector<data::Row>& rows = workspace.rows;
-  if (workspace.scores.size() < rows.size()) workspace.scores.resize(rows.size());
-  compute::dot_rows(table_, rows, query.data(), workspace.scores.data());
+void ExactSearch::rescore(std::span<const data::Row> rows, std::span<const float> query, Measure measure,
+                          const ItemRows& items, TopK& top, std::vector<float>& scores) const {
+  if (scores.size() < rows.size()) scores.resize(rows.size());
+  compute::dot_rows(table_, rows, query.data(), scores.data());
   for (size_t i = 0; i < rows.size(); ++i) {
-    top.offer(items.id(rows[i]), workspace.scores[i] * (measure == Measure::kDot ? 1 : inverse_lengths_[rows[i]]));
+    top.offer(items.id(rows[i]), scores[i] * (measure == Measure::kDot ? 1 : inverse_lengths_[rows[i]]));
   }
-  workspace.rows.clear();
 }
 
 }  // namespace recsys::index

@@ -32,8 +32,8 @@ class ExactSearch {
   struct CodedQuery;
 
   CodedQuery encode(std::span<const float> query, Workspace& workspace) const;
-  void rescore(std::span<const float> query, Measure measure, const ItemRows& items, TopK& top,
-               Workspace& workspace) const;
+  void rescore(std::span<const data::Row> rows, std::span<const float> query, Measure measure, const ItemRows& items,
+               TopK& top, std::vector<float>& scores) const;
 
   compute::View<const float> table_;
   size_t dims_;  ///< Padded to whole groups of codes.

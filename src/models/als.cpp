@@ -85,11 +85,25 @@ void solve_side(const Training& training, const data::Sparse& likes, View<const 
   });
 }
 
-/// Fills in the options that were left at 0.
+/// Fills in the options that were left at 0. The constants were chosen on validation slices of five public data sets.
 void choose_options(const data::Sparse& likes, Options& options) {
-  if (options.integer("factors") == 0) options.set_integer("factors", 64);
-  if (options.real("unobserved_weight") == 0) options.set_real("unobserved_weight", 0.3);
-  if (options.real("regularization") == 0) options.set_real("regularization", 0.007);
+  const auto visitors = static_cast<double>(likes.rows());
+  const auto items = static_cast<double>(likes.cols);
+  const auto size = static_cast<double>(likes.size());
+  if (options.integer("factors") == 0) {
+    // A wider catalogue has more niches, up to where the vectors of very many visitors would take gigabytes.
+    const double wanted = std::min(1.25 * std::sqrt(items), 1e8 / (visitors + items));
+    options.set_integer("factors",
+                        std::clamp<int64_t>(compute::round_up(static_cast<size_t>(wanted), compute::kLanes), 64, 256));
+  }
+  if (options.real("unobserved_weight") == 0)
+    options.set_real("unobserved_weight", 1.4 * std::sqrt(size / visitors / items));
+  if (options.real("regularization") == 0) {
+    // A typical lambda shrinks singular values by as much, so it is set against those that mere noise would have.
+    const double a = options.real("unobserved_weight");
+    const double typical_weight = std::sqrt((size / visitors + a * items) * (size / items + a * visitors));
+    options.set_real("regularization", 0.45 * likes.noise_level() / typical_weight);
+  }
 }
 
 Weights train_als(Training& training) {

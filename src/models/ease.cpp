@@ -18,7 +18,11 @@ void damp(std::span<float> confidences, float power) {
   for (float& value : confidences) value = value == 1 ? 1 : std::pow(value, power);
 }
 
-double choose_regularization(const data::Sparse& likes) { return 500; }
+/// Damps the directions of X'X that are no stronger than noise would make them.
+double choose_regularization(const data::Sparse& likes) {
+  const double squares = std::inner_product(likes.values.begin(), likes.values.end(), likes.values.begin(), 0.0);
+  return 1.5 * std::pow(likes.noise_level(), 2) * squares / likes.size();
+}
 
 compute::SymmetricMatrix ridge_gram(const Training& training, const data::Sparse& likes, float regularization) {
   const data::Sparse by_item = likes.transposed();

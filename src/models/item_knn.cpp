@@ -1,29 +1,70 @@
-// Item-kNN. Two items are as similar as the visitors who liked both, over the geometric mean of those who liked each,
-// plus a shrink term. An item scores the sum of its similarities to the history.
+// Item-kNN. An item scores the sum of its similarities to the history, where
+//
+//     similarity(from, to) = shared / (n(from)^(1 - p) n(to)^p + shrink)
+//
+// n counts an item's visitors, and `shared` those who liked both, each weighted by their number of likes to the power
+// of -a. With p = 1/2 and a = 0 it is the cosine.
 
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/per_thread.hpp"
 #include "index/sums.hpp"
 #include "models/table.hpp"
 
 namespace recsys::models {
 namespace {
 
-/// Finds one item's neighbours at a time, through the visitors who liked it.
+/// The likes both ways round, with the terms of the formula.
+struct Graph {
+  Graph(const data::Sparse& likes, const Options& options)
+      : by_visitor(likes), by_item(likes.transposed()), shrink(static_cast<float>(options.real("shrink"))) {
+    double total = 0;
+    for (Row visitor = 0; visitor < likes.rows(); ++visitor) {
+      visitor_weights.push_back(static_cast<float>(std::pow(likes.size(visitor), -options.real("activity_discount"))));
+      total += visitor_weights.back() * likes.size(visitor);
+    }
+    // The mean like weighs 1, so that `shared` stays on the scale of a count.
+    for (float& weight : visitor_weights) weight *= static_cast<float>(likes.size() / total);
+    const double power = options.real("popularity_discount");
+    for (Row item = 0; item < by_item.rows(); ++item) {
+      const double count = std::max<double>(by_item.size(item), 1);
+      from_factors.push_back(static_cast<float>(std::pow(count, 1 - power)));
+      to_factors.push_back(static_cast<float>(std::pow(count, power)));
+    }
+  }
+
+  float similarity(float shared, Row from, Row to) const {
+    return shared / (from_factors[from] * to_factors[to] + shrink);
+  }
+
+  /// Calls `visit(other, weight)` for every like of every visitor who liked `item`.
+  template <class Visit>
+  void for_each_path(Row item, Visit visit) const {
+    for (const Row visitor : by_item.columns_of(item)) {
+      const float weight = visitor_weights[visitor];
+      for (const Row other : by_visitor.columns_of(visitor)) visit(other, weight);
+    }
+  }
+
+  const data::Sparse& by_visitor;
+  data::Sparse by_item;
+  float shrink;
+  std::vector<float> visitor_weights, from_factors, to_factors;
+};
+
+/// Finds one item's neighbours at a time.
 class NeighbourFinder {
  public:
-  NeighbourFinder(const data::Sparse& by_visitor, const data::Sparse& by_item, std::span<const float> roots,
-                  float shrink)
-      : by_visitor_(by_visitor), by_item_(by_item), roots_(roots), shrink_(shrink) {}
+  explicit NeighbourFinder(const Graph& graph) : graph_(graph), items_(graph.by_item.rows()) {}
 
   std::span<const index::Scored> find(Row item, size_t count) {
     best_.reset(count);
-    size_t pairs = 0;
-    for (const Row visitor : by_item_.columns_of(item)) pairs += by_visitor_.size(visitor);
-    if (pairs > roots_.size() / 2) {
+    size_t paths = 0;
+    for (const Row visitor : graph_.by_item.columns_of(item)) paths += graph_.by_visitor.size(visitor);
+    if (paths > items_ / 2) {
       count_densely(item);
     } else {
       count_sparsely(item);
@@ -32,41 +73,27 @@ class NeighbourFinder {
   }
 
  private:
-  float similarity(float shared, Row item, Row other) const {
-    return shared / (roots_[item] * roots_[other] + shrink_);
-  }
-
   void count_sparsely(Row item) {
-    sums_.reset(roots_.size());
-    for (const Row visitor : by_item_.columns_of(item)) {
-      for (const Row other : by_visitor_.columns_of(visitor)) sums_.add(other, 1);
-    }
+    sums_.reset(items_);
+    graph_.for_each_path(item, [&](Row other, float weight) { sums_.add(other, weight); });
     sums_.drain([&](Row other, float shared) {
-      if (other != item) best_.offer(other, similarity(shared, item, other));
+      if (other != item) best_.offer(other, graph_.similarity(shared, item, other));
     });
   }
 
   /// Where most items are met anyway, one pass over all of them is cheaper than noting which.
   void count_densely(Row item) {
-    counts_.assign(roots_.size(), 0);
-    scores_.resize(roots_.size());
-    for (const Row visitor : by_item_.columns_of(item)) {
-      for (const Row other : by_visitor_.columns_of(visitor)) ++counts_[other];
-    }
-    counts_[item] = 0;
-    for (size_t other = 0; other < scores_.size(); ++other) {
-      scores_[other] = similarity(static_cast<float>(counts_[other]), item, other);
-    }
+    scores_.assign(items_, 0);
+    graph_.for_each_path(item, [&](Row other, float weight) { scores_[other] += weight; });
+    scores_[item] = 0;
+    for (Row other = 0; other < items_; ++other) scores_[other] = graph_.similarity(scores_[other], item, other);
     best_.offer_each(scores_, FLT_MIN, [&](size_t other) { best_.offer(other, scores_[other]); });
   }
 
-  const data::Sparse& by_visitor_;
-  const data::Sparse& by_item_;
-  std::span<const float> roots_;  ///< Of each item's number of visitors.
-  float shrink_;
+  const Graph& graph_;
+  Row items_;
   index::Best best_;
   index::Sums sums_;
-  std::vector<int32_t> counts_;
   std::vector<float> scores_;
 };
 
@@ -76,17 +103,13 @@ Weights train_item_knn(Training& training) {
   const size_t items = likes.items.size();
   const size_t neighbours = std::min<size_t>(training.options.integer("neighbours"), items);
   training.need_memory(16.0 * likes.matrix.size() + 8.0 * items * neighbours, "lower \"neighbours\"");
-
-  const data::Sparse by_item = likes.matrix.transposed();
-  std::vector<float> roots(items);
-  for (Row item = 0; item < items; ++item) roots[item] = std::sqrt(std::max<float>(by_item.size(item), 1));
-  const auto shrink = static_cast<float>(training.options.real("shrink"));
+  const Graph graph(likes.matrix, training.options);
 
   // A row ends at its first zero.
   compute::Matrix<uint32_t> rows(items, neighbours);
   compute::Matrix<float> similarities(items, neighbours);
   training.in_steps("finding neighbours", items, [&](size_t begin, size_t end) {
-    NeighbourFinder finder(likes.matrix, by_item, roots, shrink);
+    NeighbourFinder finder(graph);
     for (Row item = begin; item < end; ++item) {
       const auto found = finder.find(item, neighbours);
       std::ranges::transform(found, rows[item].begin(), &index::Scored::number);
@@ -121,8 +144,7 @@ class ItemKnn final : public Model {
 
  private:
   void score(const Basket& basket, index::TopK& top) const {
-    thread_local index::Sums per_thread;
-    index::Sums& sums = per_thread;
+    auto& sums = per_thread<index::Sums>();
     sums.reset(items().size());
     for (size_t i = 0; i < basket.rows.size(); ++i) {
       const auto neighbours = neighbours_[basket.rows[i]];
@@ -141,14 +163,17 @@ class ItemKnn final : public Model {
 }  // namespace
 
 Kind item_knn() {
-  return {"item-knn",
-          "Items liked by the same visitors as the history's. Quick to train, for catalogues of any size.",
-          {Option::integer("neighbours", 100, 1, 10000, "How many similar items to keep for each item."),
-           Option::real("shrink", 10, 0, 1e6, "Lowers similarities that rest on few visitors."),
-           Option::integer("max_history", 5000, 2, 1e9,
-                           "Learn from each visitor's latest so many items; the cost grows with its square.")},
-          train_item_knn,
-          load<ItemKnn>};
+  return {
+      "item-knn",
+      "Items liked by the same visitors as the history's. Quick to train, for catalogues of any size.",
+      {Option::integer("neighbours", 100, 1, 10000, "How many similar items to keep for each item."),
+       Option::real("shrink", 10, 0, 1e6, "Lowers similarities that rest on few visitors."),
+       Option::real("activity_discount", 0.75, 0, 2, "How much less a visitor who likes a lot says about each pair."),
+       Option::real("popularity_discount", 0.5, 0, 1, "How much popular neighbours are held back. 0.5 is the cosine."),
+       Option::integer("max_history", 5000, 2, 1e9,
+                       "Learn from each visitor's latest so many items; the cost grows with its square.")},
+      train_item_knn,
+      load<ItemKnn>};
 }
 
 }  // namespace recsys::models

@@ -1,5 +1,6 @@
 #include "models/model.hpp"
 
+#include "base/per_thread.hpp"
 #include "base/strings.hpp"
 
 namespace recsys::models {
@@ -26,7 +27,7 @@ data::RowMap<Id> read_ids(const Weights& weights, const data::Snapshot& data) {
 }
 
 Basket& empty_basket() {
-  thread_local Basket basket;
+  auto& basket = per_thread<Basket>();
   basket.rows.clear();
   basket.weights.clear();
   return basket;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/per_thread.hpp"
 #include "base/random.hpp"
 #include "index/sums.hpp"
 
@@ -32,7 +33,7 @@ struct Visit {
 class Walker {
  public:
   static Walker& for_this_thread() {
-    thread_local Walker walker;
+    auto& walker = per_thread<Walker>();
     walker.seeds_.clear();
     return walker;
   }

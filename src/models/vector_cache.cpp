@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "base/random.hpp"
-
 namespace recsys::models {
 
 template <class Use>
 bool VectorCache::with_entry(const data::History& history, Use use) {
   if (!history.extra().empty() || history.events().empty()) return false;
   const data::Visitor visitor = history.visitor();
-  const uint32_t place = Random(uint64_t{number(visitor.user)} << 32 | number(visitor.session)).below(kEntries);
+  // Ids are dense, so the users or the sessions that came lately never share an entry.
+  constexpr uint32_t kSessionStep = 40503;
+  const uint32_t place = (number(visitor.user) + kSessionStep * number(visitor.session)) % kEntries;
   Entry& entry = entries_[place];
   if (entry.in_use.test_and_set(std::memory_order_acquire)) return false;
   const Version version{visitor, history.events().size(), history.end_of_events(),

@@ -19,7 +19,7 @@ class VectorCache {
   void keep(const data::History& history, std::span<const float> vector);
 
  private:
-  static constexpr size_t kEntries = 4096;
+  static constexpr size_t kEntries = 16384;
 
   struct Version {
     data::Visitor visitor;

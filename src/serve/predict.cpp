@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/per_thread.hpp"
 #include "models/rater.hpp"
 #include "serve/question.hpp"
 
@@ -49,9 +50,6 @@ class Predictor {
 
 }  // namespace
 
-Answer predict(const State& state, const Request& request) {
-  thread_local Predictor predictor;
-  return predictor.answer(state, request);
-}
+Answer predict(const State& state, const Request& request) { return per_thread<Predictor>().answer(state, request); }
 
 }  // namespace recsys::serve

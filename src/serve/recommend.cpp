@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/per_thread.hpp"
 #include "index/top_k.hpp"
 #include "models/neighbours.hpp"
 #include "serve/question.hpp"
@@ -92,8 +93,7 @@ class Recommender {
 }  // namespace
 
 Answer recommend(const State& state, const Request& request) {
-  thread_local Recommender recommender;
-  return recommender.answer(state, request);
+  return per_thread<Recommender>().answer(state, request);
 }
 
 }  // namespace recsys::serve

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json.hpp"
+#include "base/per_thread.hpp"
 
 namespace recsys::serve {
 
@@ -37,7 +38,7 @@ const Rules& Rules::cached(std::string_view defaults, std::string_view given) {
     std::array<Entry, 16> entries;
     size_t misses = 0;
   };
-  thread_local Cache cache;
+  auto& cache = per_thread<Cache>();
 
   for (const Entry& entry : cache.entries) {
     if (entry.given == given && entry.defaults == defaults) return entry.rules;

@@ -31,6 +31,7 @@ Json describe(Writer& writer) {
           {"events_by_type", by_type},
           {"marks", writer.marks()},
           {"settings", data.settings().to_json()},
+          {"rating_scale_is_open", data.rating_scale_is_open()},
           {"options", writer.runtime()->options.to_json()},
           {"slots", slots},
           {"models", models}};

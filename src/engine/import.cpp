@@ -6,13 +6,6 @@
 #include "store/packing.hpp"
 
 namespace recsys::engine {
-namespace {
-
-bool scale_is_open(const data::Snapshot& data) {
-  return !data.settings().rating_scale_is_set && data.rating_count() == 0;
-}
-
-}  // namespace
 
 Import::Import(Writer& writer, const Json& options) : writer_(writer) {
   check_keys(options, "import option", {"key"});
@@ -30,7 +23,7 @@ void Import::append(Rows<data::NewEvent> events) {
   if (!staging_) return;
   const auto state = writer_.state();
   data::Intake intake(names_, state->data.settings(),
-                      {.now_by_default = false, .any_rating = scale_is_open(state->data)});
+                      {.now_by_default = false, .any_rating = state->data.rating_scale_is_open()});
   for (size_t row = 0; row < events.count; ++row) {
     at_row(row, [&] {
       const data::NewEvent event = events.at(row);
@@ -84,7 +77,7 @@ Json Import::commit() {
 std::optional<data::RatingScale> Import::new_scale(const data::Snapshot& data) const {
   const data::RatingScale& scale = data.settings().rating_scale;
   if (ratings_.lowest >= scale.lowest && ratings_.highest <= scale.highest) return std::nullopt;
-  if (!scale_is_open(data))
+  if (!data.rating_scale_is_open())
     data::check_rating(ratings_.lowest < scale.lowest ? ratings_.lowest : ratings_.highest, scale);
   const double lowest = std::min(ratings_.lowest, scale.lowest);
   return data::RatingScale{lowest, ratings_.highest > lowest ? ratings_.highest : scale.highest};

@@ -82,7 +82,7 @@ void switch_to_wal(Connection& connection, double busy_timeout) {
 
 Connection open_file(const std::optional<std::string>& path, const Access& access) {
   const std::string name = path.value_or(":memory:");
-  Connection connection(path ? find_or_create(*path, access) : name, access.read_only);
+  Connection connection(path ? find_or_create(*path, access) : name);
   connection.set_busy_timeout(access.busy_timeout);
   const bool is_new = [&] {
     const Transaction reading(connection, Transaction::kRead);
@@ -91,10 +91,14 @@ Connection open_file(const std::optional<std::string>& path, const Access& acces
   if (is_new && (access.read_only || !access.create)) {
     fail(RECSYS_FOREIGN_FILE, name, "{} is not a recsys file: it is empty", name);
   }
-  if (access.read_only) return connection;
+  connection.checkpoint_on_close();
+  if (access.read_only) {
+    // Not SQLITE_OPEN_READONLY, with which the last to close leaves the WAL and its index behind.
+    connection.script("PRAGMA query_only = ON");
+    return connection;
+  }
 
   switch_to_wal(connection, access.busy_timeout);
-  connection.checkpoint_on_close();
   if (is_new) {
     Transaction creating(connection, Transaction::kWrite);
     if (!has_schema(connection, name)) {

@@ -27,10 +27,9 @@ std::string_view Connection::Row::bytes(int column) const {
 void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close(connection); }
 void Connection::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Connection::Connection(std::string path, bool read_only) : path_(std::move(path)) {
+Connection::Connection(std::string path) : path_(std::move(path)) {
   sqlite3* opened = nullptr;
-  const int flags = (read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX;
-  const int code = sqlite3_open_v2(path_.c_str(), &opened, flags, nullptr);
+  const int code = sqlite3_open_v2(path_.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   check(code);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);

@@ -32,8 +32,8 @@ class Connection {
     sqlite3_stmt* statement_;
   };
 
-  /// The file exists, or `path` is ":memory:".
-  Connection(std::string path, bool read_only);
+  /// The file exists, or `path` is ":memory:". A write-protected file opens for reading.
+  explicit Connection(std::string path);
 
   /// Runs any number of statements.
   void script(const std::string& sql);

@@ -43,11 +43,7 @@ Engine stand_in_for(const std::string& database) {
   if (!std::filesystem::exists(database)) return stand_in;
   const Json real = Engine::for_reading(database).describe();
   Json settings = {{"event_types", real["settings"]["event_types"]}};
-  // Until a database has ratings, its scale is only a default, which the first of them may widen.
-  const Json& scale = real["settings"]["rating_scale"];
-  if (real["events_by_type"].contains("rate") || scale != stand_in.describe()["settings"]["rating_scale"]) {
-    settings["rating_scale"] = scale;
-  }
+  if (real["rating_scale_is_open"] == false) settings["rating_scale"] = real["settings"]["rating_scale"];
   call(recsys_configure, stand_in.get(), to_text(settings).c_str());
   return stand_in;
 }

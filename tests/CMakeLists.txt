@@ -18,6 +18,12 @@ target_link_libraries(recsys_tests PRIVATE
   recsys_api recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
 add_test(NAME library COMMAND recsys_tests)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
+find_package(Python3 3.10 REQUIRED)
+if(NOT RECSYS_SANITIZE)
+  add_test(NAME layout COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layout.py $<TARGET_FILE:recsys>)
+  add_test(NAME quality COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/main.py quick-quality)
+  set_tests_properties(quality PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "RECSYS_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};RECSYS_DATA_DIR=${RECSYS_DATA_DIR}")
 endif()
+
+add_subdirectory(cli)

@@ -49,9 +49,8 @@ std::vector<Answer> probe(const Engine& engine, const models::Kind& kind) {
 /// The bytes of every stored model.
 std::string stored_weights(const std::string& path) {
   std::string bytes;
-  store::Connection(path, true)
-      .each_row("SELECT numbers FROM parts ORDER BY position", {},
-                [&](store::Connection::Row row) { bytes += row.bytes(0); });
+  store::Connection(path).each_row("SELECT numbers FROM parts ORDER BY position", {},
+                                   [&](store::Connection::Row row) { bytes += row.bytes(0); });
   return bytes;
 }
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include <sstream>
 #include <utility>
@@ -18,7 +19,7 @@ void check_property(int cases, Property&& property) {
   parameters.maxSuccess = cases;
   rc::detail::TestListenerAdapter quiet;
   const auto result =
-      rc::detail::checkTestable(std::forward<Property>(property), rc::detail::TestMetadata(), parameters, quiet);
+      rc::detail::checkTestable(std::forward<Property>(property), rc::detail::TestMetadata(), parameters, quiet, {});
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   CHECK_MESSAGE(result.template is<rc::detail::SuccessResult>(), message.str());

@@ -1,0 +1,69 @@
+// What a host can count on: a warm query allocates nothing, and one thread means one thread.
+
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "support/shop.hpp"
+
+namespace {
+thread_local size_t allocations = 0;
+}
+
+// The sanitizers bring an operator new of their own.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+[[gnu::noinline]] void* operator new(size_t size) {
+  ++allocations;
+  if (void* const memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+constexpr bool kCountsAllocations = true;
+#else
+constexpr bool kCountsAllocations = false;
+#endif
+
+namespace recsys::test {
+
+TEST_CASE("a warm query allocates nothing" * doctest::skip(!kCountsAllocations)) {
+  const Engine engine;
+  engine.add(Shop().events());
+  recsys_result* result = nullptr;
+  recsys_result_create(&result, nullptr);
+  const char* const item = "item-3";
+  const std::array<recsys_request, 3> requests{{
+      {.size = sizeof(recsys_request), .user = "user-1", .rules = R"({"seen": "allow", "slot": "default"})"},
+      {.size = sizeof(recsys_request), .user = "user-2", .history = &item, .history_count = 1},
+      {.size = sizeof(recsys_request), .similar_to = &item, .similar_to_count = 1, .count = 100},
+  }};
+  const auto allocations_in_queries = [&] {
+    const size_t before = allocations;
+    int failures = 0;
+    for (const recsys_request& request : requests)
+      failures += recsys_recommend(engine.get(), &request, result, nullptr);
+    const size_t made = allocations - before;
+    CHECK(failures == 0);
+    return made;
+  };
+  CHECK(allocations_in_queries() > 0);
+  for (const char* model : {"popular", "item-knn", "session-knn", "ease", "als"}) {
+    engine.train({{"model", model}});
+    allocations_in_queries();
+    CHECK_MESSAGE(allocations_in_queries() == 0, model);
+  }
+  recsys_result_free(result);
+}
+
+TEST_CASE("an engine with one thread starts none") {
+  const auto thread_count = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); };
+  const auto before = thread_count();
+  const Engine engine("", {{"threads", 1}});
+  engine.add(Shop().events());
+  for (const char* model : {"ease", "als"}) engine.train({{"model", model}});
+  engine.recommend_batch(std::vector<Ask>(100));
+  CHECK(thread_count() <= before);
+}
+
+}  // namespace recsys::test

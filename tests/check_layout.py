@@ -1,0 +1,31 @@
+"""Checks the shape of the library: what each folder may include, and what the shared object exports."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LAYERS = ["base", "compute", "data", "index", "nn", "store", "models", "serve", "tune", "engine", "api"]
+CONFINED = {"oneapi": "compute", "hwy": "compute", "omp.h": "compute", "sqlite3.h": "store"}
+
+
+def include_faults():
+    for path in sorted((ROOT / "src").rglob("*.?pp")):
+        folder = path.relative_to(ROOT / "src").parts[0]
+        # The command line knows the library through its public header alone.
+        allowed = ["cli"] if folder == "cli" else LAYERS[: LAYERS.index(folder) + 1]
+        for quote, first in re.findall(r'^#include ([<"])([^/>"]+)', path.read_text(), re.MULTILINE):
+            if (quote == '"' and first not in allowed) or CONFINED.get(first, folder) != folder:
+                yield f"{path.relative_to(ROOT)} may not include {first}"
+
+
+def export_faults(library):
+    declared = set(re.findall(r"RECSYS_CALL\s+(recsys_\w+)\(", (ROOT / "include/recsys_c.h").read_text()))
+    symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--just-symbols", library], text=True)
+    for name in sorted(declared ^ set(symbols.split())):
+        yield f"{name} is " + ("declared but not exported" if name in declared else "exported but not declared")
+
+
+if faults := [*include_faults(), *export_faults(sys.argv[1])]:
+    sys.exit("\n".join(faults))

@@ -1,0 +1,158 @@
+// The sanitizer builds run these too. Threads only count what went wrong, and the test's own thread checks the counts.
+
+#include <doctest/doctest.h>
+
+#include <atomic>
+#include <set>
+#include <thread>
+
+#include "api/convert.hpp"
+#include "serve/recommend.hpp"
+#include "support/scratch.hpp"
+#include "support/shop.hpp"
+
+namespace recsys::test {
+
+TEST_CASE("writers, readers and trainings run side by side") {
+  constexpr size_t kWrites = 150;
+  const Scratch scratch;
+  const Shop shop;
+  const Events start = shop.events();
+  const Engine engine(scratch.path(), {{"durability", "process"}});
+  engine.add(start);
+
+  std::atomic<int> faults = 0;
+  std::atomic<int> writing = 4;
+  std::atomic<size_t> answers = 0;
+  std::vector<std::jthread> threads;
+  const auto spawn = [&](bool writes, auto work) {
+    threads.emplace_back([&, writes, work] {
+      try {
+        work();
+      } catch (const Failure&) {
+        ++faults;
+      }
+      if (writes) --writing;
+    });
+  };
+
+  for (const char* prefix : {"a", "b"}) {
+    spawn(true, [&, prefix] {
+      for (size_t k = 0; k < kWrites; ++k) {
+        const std::string name = prefix + std::to_string(k);
+        engine.add({{.session = name, .item = name},
+                    {.user = Shop::user(k % 5), .session = name, .item = Shop::item(k % shop.items)}});
+        // A write shows in the very next query.
+        const Ask ask{.user = Shop::user(k % 5), .candidates = Ids{name}, .rules = R"({"seen": "exclude"})"};
+        const Answer answer = engine.recommend(ask);
+        faults += !answer.items.empty() || answer.unknown_ids != 0 ? 1 : 0;
+      }
+    });
+  }
+  spawn(true, [&] {
+    for (int k = 0; k < 8; ++k) {
+      engine.import(Events(start.begin(), start.begin() + 100));
+      engine.put_items({{Shop::item(k), {{"price", k}}}});
+      engine.configure({{"event_types", {{"purchase", 2 + k}}}, {"threads", 1 + k % 2}});
+    }
+  });
+  spawn(true, [&] {
+    for (const char* model : {"als", "ease", "item-knn", "session-knn", "als"}) engine.train({{"model", model}});
+  });
+  for (int reader = 0; reader < 2; ++reader) {
+    spawn(false, [&] {
+      uint64_t version = 0;
+      for (size_t k = 0; writing > 0 || k < 20; ++k) {
+        const std::vector<Ask> asks{{.user = Shop::user(k % 8)},
+                                    {.session = "a" + std::to_string(k % kWrites)},
+                                    {.similar_to = {Shop::item(k % 9)}}};
+        for (const Answer& answer : engine.recommend_batch(std::vector(k % 8 == 0 ? 40 : 1, asks[k % 3]))) {
+          const bool is_full = std::set(answer.items.begin(), answer.items.end()).size() == 10;
+          faults += is_full && answer.model_version >= std::exchange(version, answer.model_version) ? 0 : 1;
+          ++answers;
+        }
+        if (k % 64 == 0) faults += engine.scan({{"user", Shop::user(0)}}).size() < shop.events_per_user ? 1 : 0;
+      }
+    });
+  }
+  threads.clear();
+
+  CHECK(faults == 0);
+  CHECK(answers > 0);
+  CHECK(engine.describe()["events"] == start.size() + 4 * kWrites + 800);
+  CHECK(Engine(scratch.path()).recommend({.user = Shop::user(1)}) == engine.recommend({.user = Shop::user(1)}));
+}
+
+TEST_CASE("an answer from a snapshot does not change when later events arrive") {
+  const Shop shop;
+  const Engine engine;
+  engine.add(shop.events());
+  engine.add({{.session = "visit", .item = Shop::item(3)}});
+  const char* const item = "item-2";
+  const std::vector<serve::Request> requests{
+      {.user = "user-0"},         {.session = "visit"}, {.user = "user-1", .session = "visit"},
+      {.similar_to = {&item, 1}}, {.user = "user-300"}, {.count = 1000}};
+
+  for (const char* model : {"", "als", "session-knn"}) {
+    if (*model != '\0') engine.train({{"model", model}});
+    const auto state = engine.get()->writer.state();
+    const auto answers = [&] {
+      Json all;
+      for (const serve::Request& request : requests) {
+        for (const serve::Pick& pick : serve::recommend(*state, request).picks)
+          all.push_back({pick.item, pick.score, pick.source});
+      }
+      return all;
+    };
+    const Json before = answers();
+    std::atomic<bool> done = false;
+    const std::jthread writer([&] {
+      engine.add({{.user = "user-2", .session = "visit", .item = item}, {.user = "user-0", .item = item, .time = 1}});
+      for (uint64_t seed = 2; seed < 5; ++seed)
+        engine.add(Shop{.users = 400, .items = 400 * seed, .seed = seed}.events());
+      engine.put_items({{item, Json::object()}});
+      engine.configure({{"event_types", {{"rate", 1 + std::strlen(model)}}}});
+      done = true;
+    });
+    bool is_same = true;
+    for (bool last = false; !last;) {
+      last = done;
+      is_same &= answers() == before;
+    }
+    CHECK(is_same);
+  }
+}
+
+TEST_CASE("a progress callback may use the engine, and events added during training are folded in") {
+  const Engine engine;
+  engine.add(Shop().events());
+  const Ask ask{.user = Shop::user(0), .rules = R"({"seen": "allow"})"};
+  engine.train({{"model", "als"}});
+  const Answer before = engine.recommend(ask);
+  engine.train({{"model", "als"}}, [&](const recsys_progress&) {
+    engine.add({{.user = ask.user, .item = Shop::item(1), .type = "purchase"}});
+    CHECK(engine.recommend(ask).model_version == 1);
+    return false;
+  });
+  CHECK(engine.recommend(ask).scores != before.scores);
+}
+
+TEST_CASE("engines that start together on a new file all open it") {
+  const Scratch scratch;
+  std::atomic<int> faults = 0;
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      try {
+        Engine(scratch.path()).add({{.user = "u", .item = "i"}});
+      } catch (const Failure&) {
+        ++faults;
+      }
+    });
+  }
+  threads.clear();
+  CHECK(faults == 0);
+  CHECK(Engine(scratch.path()).describe()["events"] == 4);
+}
+
+}  // namespace recsys::test

@@ -1,0 +1,113 @@
+#include <doctest/doctest.h>
+
+#include "support/shop.hpp"
+
+namespace recsys::test {
+namespace {
+
+/// Tea goes with milk, and nails with a hammer. Bread sells best, and no one has touched the vase.
+Engine corner_shop() {
+  Engine engine;
+  engine.add({{.user = "ann", .item = "tea"},
+              {.user = "ann", .item = "milk"},
+              {.user = "bo", .item = "nails"},
+              {.user = "bo", .item = "hammer"},
+              {.user = "cy", .item = "bread", .type = "purchase"}});
+  engine.put_items({{"vase", Json::object()}, {"milk", Json::object()}});
+  return engine;
+}
+
+}  // namespace
+
+TEST_CASE("an empty engine gives an empty answer") {
+  CHECK(Engine().recommend({.user = "u", .history = {"i"}}) == Answer{.slot = "default", .unknown_ids = 2});
+}
+
+TEST_CASE("before any training, one event gets a personal answer, and the trend fills the list") {
+  const Engine engine = corner_shop();
+  CHECK(engine.recommend({.user = "new"}).items[0] == "bread");
+  engine.add({{.user = "new", .item = "tea"}, {.session = "visit", .item = "nails"}});
+  const Answer answer = engine.recommend({.user = "new"});
+  CHECK(answer.items == Ids{"milk", "bread", "nails", "hammer", "vase"});
+  CHECK(answer.sources == Ids{"neighbours", "trending", "trending", "trending", "trending"});
+  CHECK(engine.recommend({.session = "visit", .count = 1}).items == Ids{"hammer"});
+  CHECK(engine.recommend({.history = {"hammer"}, .count = 1}).items == Ids{"nails"});
+  CHECK(engine.recommend({.similar_to = {"milk"}, .count = 1}).items == Ids{"tea"});
+  CHECK(engine.recommend({.user = "new", .rules = R"({"sources": ["model", "neighbours"]})"}).items == Ids{"milk"});
+}
+
+TEST_CASE("an anonymous session adds to its user's history, and another user's session does not") {
+  const Engine engine = corner_shop();
+  engine.add({{.session = "anonymous", .item = "nails"}, {.user = "bo", .session = "bo's", .item = "hammer"}});
+  CHECK(engine.recommend({.user = "ann", .session = "anonymous"}).items == Ids{"hammer", "bread", "vase"});
+  CHECK(engine.recommend({.user = "ann", .session = "bo's"}) == engine.recommend({.user = "ann"}));
+}
+
+TEST_CASE("seen items are allowed by default with candidates or similar_to, and rejected ones never") {
+  const Engine engine = corner_shop();
+  const Ids both{"tea", "vase"};
+  CHECK(engine.recommend({.user = "ann", .candidates = both}).items == both);
+  CHECK(engine.recommend({.user = "ann", .candidates = both, .rules = R"({"seen": "exclude"})"}).items == Ids{"vase"});
+  CHECK(engine.recommend({.user = "ann", .similar_to = {"vase"}}).items.size() == 5);
+  engine.add({{.user = "ann", .item = "tea", .type = "return"}, {.user = "ann", .item = "vase", .type = "impression"}});
+  CHECK(engine.recommend({.user = "ann", .candidates = both}).items == Ids{"vase"});
+  CHECK(engine.recommend({.user = "ann"}).items.back() == "vase");
+}
+
+TEST_CASE("candidates, exclusions and pages bound the list, and unknown ids are counted") {
+  const Engine engine = corner_shop();
+  const Answer answer =
+      engine.recommend({.candidates = Ids{"tea", "gone", "bread", "vase"}, .exclude = {"vase", "lost"}});
+  CHECK(answer.items == Ids{"bread", "tea"});
+  CHECK(answer.unknown_ids == 2);
+  CHECK(engine.recommend({.candidates = Ids{}}).items.empty());
+  CHECK(engine.recommend({.candidates = Ids{"gone"}}).items.empty());
+  CHECK(engine.recommend({.count = UINT64_MAX, .offset = 5}).items == Ids{"vase"});
+  CHECK(engine.recommend({.count = UINT64_MAX, .offset = UINT64_MAX}).items.empty());
+}
+
+TEST_CASE("settings show in the next query") {
+  const Engine engine = corner_shop();
+  engine.train({{"model", "popular"}});
+  engine.configure({{"catalogue", "put"}});
+  CHECK(engine.recommend({}).items == Ids{"milk", "vase"});
+  CHECK(engine.describe()["items"] == 2);
+  engine.configure({{"default_rules", {{"seen", "allow"}}}});
+  CHECK(engine.recommend({.user = "ann"}).items == Ids{"milk", "vase"});
+  CHECK(engine.recommend({.user = "ann", .rules = R"({"seen": "exclude"})"}).items == Ids{"vase"});
+  engine.configure({{"catalogue", "all"}, {"event_types", {{"purchase", 0.5}}}});
+  CHECK(engine.recommend({.rules = R"({"sources": ["trending"]})"}).items[4] == "bread");
+}
+
+TEST_CASE("a trained row stops standing for a user once their events mean something else") {
+  const Engine engine;
+  engine.add(Shop().events());
+  engine.train({{"model", "als"}});
+  const Ask ask{.user = Shop::user(0)};
+  const Answer before = engine.recommend(ask);
+  engine.configure({{"event_types", {{"unused", 1}}}});
+  CHECK(engine.recommend(ask) == before);
+  engine.configure({{"event_types", {{"rate", -1}, {"purchase", -1}}}});
+  CHECK(engine.recommend(ask).sources[0] == "trending");
+}
+
+TEST_CASE("an event from the future counts as one of today, and no more") {
+  const Engine engine = corner_shop();
+  engine.add({{.user = "clock", .item = "vase", .time = 2e11}});
+  CHECK(engine.recommend({}).items[0] == "bread");
+}
+
+TEST_CASE("a batch answers as single queries do") {
+  const Engine engine;
+  engine.add(Shop().events());
+  engine.train({{"model", "als"}});
+  std::vector<Ask> asks;
+  for (size_t k = 0; k < 300; ++k)
+    asks.push_back({.user = Shop::user(k), .history = Ids(k % 2, Shop::item(k)), .count = 1 + k % 7});
+  const std::vector<Answer> answers = engine.recommend_batch(asks);
+  for (size_t k = 0; k < asks.size(); ++k) CHECK(answers[k] == engine.recommend(asks[k]));
+  asks[77].rules = asks[250].rules = "[]";
+  CHECK(check_fails(RECSYS_INVALID_ARGUMENT, "rules", [&] { engine.recommend_batch(asks); }).row == 77);
+}
+
+}  // namespace recsys::test

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <utility>
 
 namespace recsys {
 
@@ -26,6 +27,11 @@ class Random {
   float normal() {
     const float radius = std::sqrt(-2 * std::log(1 - uniform()));
     return radius * std::cos(2 * std::numbers::pi_v<float> * uniform());
+  }
+
+  template <class Range>
+  void shuffle(Range& range) {
+    for (size_t i = range.size(); i > 1; --i) std::swap(range[i - 1], range[below(i)]);
   }
 
  private:

@@ -17,6 +17,11 @@ enum class Activation { kIdentity, kSigmoid, kTanh, kRelu };
 /// out = f(x + bias). `bias` may have no rows, and `out` may be `x`.
 void activate(Activation f, View<const float> x, View<const float> bias, View<float> out);
 
+inline void sigmoid(std::span<float> values) {
+  const View<float> row{values.data(), 1, values.size()};
+  activate(Activation::kSigmoid, row, {}, row);
+}
+
 /// Multiplies `gradient` by the slope that f had where it gave `out`.
 void times_slope(Activation f, View<const float> out, View<float> gradient);
 

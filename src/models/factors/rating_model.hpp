@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/rater.hpp"
+#include "models/vector_model.hpp"
+
+namespace recsys::models {
+
+/// Serves the weights of a RatingProblem. An item's vector is [q, b_i, 0] and a visitor's [z, 1, b_u], so that their
+/// product orders a list by predicted rating, and the visitor's bias is kept and cached with the rest.
+class RatingModel : public VectorModel, public Rater {
+ public:
+  explicit RatingModel(const Loading& loading);
+
+  void rate(const Query& query, std::span<const ItemId> items, std::span<float> ratings) const final;
+
+ protected:
+  /// Adds what the history suggests for z before any rating is looked at. Returns false where that is nothing.
+  virtual bool add_anchor(data::History& /*history*/, std::span<float> /*vector*/) const { return false; }
+
+  size_t factors() const { return factors_; }
+
+ private:
+  bool fold_in(data::History& history, std::span<float> vector) const final;
+
+  /// Each rated item that the model knows, with what the mean and its bias leave of the rating.
+  void set_to_ratings(data::History& history, Basket& basket) const;
+
+  /// Ridge regression of the residuals on their items' [q, 1]. `x` is [z, b_u]: it starts as [anchor, 0], and that is
+  /// what the penalty draws it towards.
+  void regress(std::span<const Row> rows, std::span<const float> residuals, bool with_bias, std::span<float> x) const;
+
+  size_t factors_;
+  float regularization_;
+  bool has_biases_;
+  double mean_;
+  double unit_;
+};
+
+}  // namespace recsys::models

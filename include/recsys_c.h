@@ -262,6 +262,45 @@ RECSYS_API recsys_status RECSYS_CALL recsys_train(recsys_engine* engine, const c
                                                   recsys_progress_callback progress, void* user_data, char** report,
                                                   recsys_error** error);
 
+/* ---- Evaluation ------------------------------------------------------------------------------------------------- */
+
+/* Compares models on events that they have not seen, through the code that answers queries. It stores nothing and
+ * changes no slot, so the engine may be read-only.
+ *
+ * With a NULL `test`, it holds out some of the engine's events, and trains on the rest. Otherwise it trains on them
+ * all, and tests on the events of `test`: another engine, usually in memory, that you fill as you would any other.
+ * Those events take their meaning from the settings of `engine`. `options`: "models"        a list. Each is a model's
+ * name; or an object of the "model", "options", "seed" and "budget" of recsys_train; or {"slot": SLOT}, for the model
+ * that is served there or, with a NULL `test`, its recipe. An object may have a "name" for the report. Default: every
+ * slot or, with none, the default model. A baseline is always added: "popular", or for ratings "biases". "budget" for
+ * each model that has none of its own "seed"          of the split, the samples, and each model that has none of its
+ * own. Default 0. "split"         what is held out. "time": the latest events. "last": each visitor's last item.
+ * "random": some of each visitor's items. "new_users": some visitors, of whose items four fifths arrive after training.
+ *                   Default: "time" where events have times, and otherwise "random".
+ *   "share"         of the events, the items or the visitors to hold out. Default 0.1.
+ *   "from"          in place of "share": the Unix time from which events are held out
+ *   "task"          "list": one list for each visitor. "next": a list before each held-out liking. "rating": a
+ *                   prediction of each held-out rating. Default: "rating" if every model predicts ratings, "next" if
+ *                   most visitors are anonymous sessions, and otherwise "list".
+ *   "at"            the length of the lists, or several: [1, 5, 10]. Default 10.
+ *   "negatives"     rank the targets among this many random unseen items or, with "shown", among the items of the
+ *                   visitor's held-out events that are no likings, such as impressions. Default: among all items.
+ *   "rules"         of every query, as in recsys_request. "seen" defaults to "allow" for "next", else to "exclude".
+ *   "known_only"    leave out the visitors and the items that training never met. Default false: they count.
+ *   "max_visitors"  ask a random sample of at most so many. Default 100000.
+ *
+ * The report has "split", "task", "candidates", "rules", "at", "variants", "counts" and "notes", which say what was
+ * measured, and "models", the baseline first:
+ *   {"name": "als", "recipe": {...}, "notes": [], "train_seconds": 0.5, "latency": {"median": 6e-6, "p99": 2e-5},
+ *    "coverage": 0.4, "from_model": 1.0,
+ *    "metrics": {"ndcg@10": {"value": 0.33, "margin": 0.01, "difference": {"value": 0.17, "margin": 0.01}}, ...}}
+ * A margin is half of a 95% confidence interval, and a difference is from the baseline. A model that does not suit the
+ * data, diverges or would pass the memory limit has only "name" and "error". docs/evaluation.md defines every figure.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_evaluate(recsys_engine* engine, recsys_engine* test, const char* options,
+                                                     recsys_progress_callback progress, void* user_data, char** report,
+                                                     recsys_error** error);
+
 /* ---- Queries ---------------------------------------------------------------------------------------------------- */
 
 #define RECSYS_REQUEST_HAS_TIME 1U       /* a zero time is meant */

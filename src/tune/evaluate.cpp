@@ -1,0 +1,71 @@
+#include "tune/evaluate.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "tune/report.hpp"
+
+namespace recsys::tune {
+namespace {
+
+/// Splits the data and sets the exam, and takes the memory that they need out of `means`.
+Exam prepare(const Plan& plan, const data::Snapshot& data, const data::Snapshot* test, models::Means& means) {
+  constexpr size_t kBytesPerEvent = 64;
+  const size_t bytes = kBytesPerEvent * (test != nullptr ? *test : data).event_count();
+  if (bytes >= means.memory_limit) {
+    fail(RECSYS_OUT_OF_MEMORY, "memory_limit", "the split needs {:.1f} MB, and \"memory_limit\" is {:.1f} MB",
+         static_cast<double>(bytes) / 1e6, static_cast<double>(means.memory_limit) / 1e6);
+  }
+  if (data.event_count() == 0) fail(RECSYS_UNSUITABLE_DATA, "", "there is nothing to evaluate on: there are no events");
+  means.memory_limit -= bytes;
+  means.progress("splitting", 0);
+  return {test != nullptr ? data::Split::given(data, *test) : data::Split::of(data, *plan.holdout), plan.protocol};
+}
+
+/// Trains the entrant unless it is served already, and says in `row` what was trained.
+Grades enter(const Entrant& entrant, const Exam& exam, const models::Means& shared, Json& row) {
+  const auto progress = [&](std::string_view stage, double fraction) {
+    shared.progress(fmt::format("{}: {}", entrant.name, stage), fraction);
+  };
+  const models::Means means{shared.workers, progress, shared.memory_limit, entrant.budget};
+  if (entrant.served != nullptr) {
+    const Json report = Json::parse(entrant.served->report);
+    row.update({{"recipe", report["recipe"]}, {"train_seconds", report["seconds"]}, {"notes", report["notes"]}});
+    return sit(exam, *entrant.served, means);
+  }
+  const models::Trained trained = entrant.recipe.train(exam.split.train, means);
+  row.update({{"recipe", trained.recipe.to_json()}, {"train_seconds", trained.seconds}, {"notes", trained.notes}});
+  return sit(exam, deploy(trained, exam), means);
+}
+
+/// Whether the fault is one model's alone, so that the others' figures are still worth having.
+bool spares_the_others(const Error& error) {
+  return error.status == RECSYS_UNSUITABLE_DATA || error.status == RECSYS_DIVERGED ||
+         error.status == RECSYS_OUT_OF_MEMORY;
+}
+
+}  // namespace
+
+Json evaluate(const serve::State& state, const data::Snapshot* test, const Json& options, const models::Means& means) {
+  const Plan plan = Plan::from(options, state, test);
+  models::Means left = means;
+  const Exam exam = prepare(plan, state.data, test, left);
+
+  Json report = describe(exam, plan.holdout);
+  std::optional<Grades> baseline;
+  for (const Entrant& entrant : plan.entrants) {
+    Json row{{"name", entrant.name}};
+    try {
+      Grades grades = enter(entrant, exam, left, row);
+      row.update(describe(grades, baseline ? &*baseline : nullptr, exam.protocol.task));
+      if (!baseline) baseline = std::move(grades);
+    } catch (const Error& error) {
+      if (!baseline || !spares_the_others(error)) throw;
+      row["error"] = error.what();
+    }
+    report["models"].push_back(std::move(row));
+  }
+  return report;
+}
+
+}  // namespace recsys::tune

@@ -1,0 +1,170 @@
+#include "tune/grades.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "data/metrics.hpp"
+#include "serve/predict.hpp"
+#include "serve/recommend.hpp"
+
+namespace recsys::tune {
+namespace {
+
+using Ids = serve::Request::Ids;
+
+enum RatingSum : uint8_t { kSquaredError, kAbsoluteError, kRatingSums };
+
+/// What one paper's answers come to.
+struct Tally {
+  std::vector<double> sums;  ///< Of each metric, over its cases.
+  std::vector<float> seconds;
+  size_t picks = 0;
+  size_t picks_of_model = 0;
+};
+
+/// One model at one exam. Any number of threads may have it answer papers.
+class Sitting {
+ public:
+  Sitting(const Exam& exam, const serve::Deployment& deployment)
+      : protocol_(exam.protocol),
+        state_{exam.split.known,
+               std::make_shared<serve::Slots>(serve::Slots{{std::string(serve::kDefaultSlot), deployment}})},
+        model_name_(deployment.name),
+        is_listed_(state_.data.count(data::kItems)) {}
+
+  Tally answer(const Paper& paper) {
+    const bool rates = protocol_.task == Task::kRating;
+    Tally tally;
+    tally.sums.resize(rates ? size_t{kRatingSums} : protocol_.cutoffs.size() * data::kRankingMetrics.size());
+    const Ids items = paper.items;
+    if (protocol_.task == Task::kList) {
+      rank(paper, {}, items, tally);
+      return tally;
+    }
+    for (size_t i = paper.first_target; i < items.size(); ++i) {
+      rates ? rate(paper, i, tally) : rank(paper, items.first(i), items.subspan(i, 1), tally);
+    }
+    return tally;
+  }
+
+  double coverage() const {
+    const auto listed = std::ranges::count_if(is_listed_, [](const std::atomic<bool>& flag) { return flag.load(); });
+    return static_cast<double>(listed) / std::max(1U, state_.data.catalogue_size());
+  }
+
+ private:
+  serve::Answer ask(decltype(serve::recommend) answerer, const Paper& paper, serve::Request request, Tally& tally) {
+    request.user = paper.user;
+    request.session = paper.session;
+    request.rules = protocol_.rules;
+    const Stopwatch clock;
+    const serve::Answer answer = answerer(state_, request);
+    tally.seconds.push_back(static_cast<float>(clock.seconds()));
+    tally.picks += answer.picks.size();
+    tally.picks_of_model += std::ranges::count(answer.picks, model_name_, &serve::Pick::source);
+    return answer;
+  }
+
+  void rate(const Paper& paper, size_t i, Tally& tally) {
+    const serve::Request request{.candidates = Ids(paper.items).subspan(i, 1), .time = paper.ratings[i].time};
+    const double error = ask(serve::predict, paper, request, tally).picks[0].score - paper.ratings[i].value;
+    tally.sums[kSquaredError] += error * error;
+    tally.sums[kAbsoluteError] += std::abs(error);
+  }
+
+  void rank(const Paper& paper, Ids history, Ids targets, Tally& tally) {
+    serve::Request request{.history = history, .count = protocol_.cutoffs.back(), .seed = protocol_.seed};
+    std::vector<const char*> candidates = paper.negatives;
+    if (protocol_.candidates != Protocol::Candidates::kAll) {
+      // In the order of their names, so that a target's place among them says nothing.
+      candidates.insert(candidates.end(), targets.begin(), targets.end());
+      std::ranges::sort(candidates, std::less<std::string_view>());
+      request.candidates = candidates;
+    }
+
+    std::vector<uint32_t> hits;
+    uint32_t rank = 0;
+    for (const serve::Pick& pick : ask(serve::recommend, paper, request, tally).picks) {
+      ++rank;
+      if (std::ranges::find(targets, pick.item) != targets.end()) hits.push_back(rank);
+      is_listed_[number(state_.data.find<data::ItemId>(pick.item))].store(true, std::memory_order_relaxed);
+    }
+    auto sum = tally.sums.begin();
+    for (const size_t cutoff : protocol_.cutoffs) {
+      for (const double value : data::ranking_metrics(hits, targets.size(), cutoff)) *sum++ += value;
+    }
+  }
+
+  const Protocol& protocol_;
+  serve::State state_;
+  std::string_view model_name_;
+  std::vector<std::atomic<bool>> is_listed_;
+};
+
+std::vector<Grades::Metric> metrics_of(const Protocol& protocol, std::span<const Tally> tallies) {
+  const auto mean_of = [&](size_t metric) {
+    std::vector<double> sums;
+    std::vector<double> cases;
+    for (const Tally& tally : tallies) {
+      sums.push_back(tally.sums[metric]);
+      cases.push_back(static_cast<double>(tally.seconds.size()));
+    }
+    return data::Estimate::mean(sums, cases);
+  };
+  if (protocol.task == Task::kRating) {
+    const data::Estimate squared = mean_of(kSquaredError);
+    return {{"rmse", squared.root()}, {"mae", mean_of(kAbsoluteError)}, {"mse", squared}};
+  }
+  std::vector<Grades::Metric> metrics;
+  for (const size_t cutoff : protocol.cutoffs) {
+    for (const std::string_view name : data::kRankingMetrics) {
+      metrics.push_back({fmt::format("{}@{}", name, cutoff), mean_of(metrics.size())});
+    }
+  }
+  return metrics;
+}
+
+double quantile(std::span<float> values, double share) {
+  const auto place = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+}  // namespace
+
+serve::Deployment deploy(const models::Trained& trained, const Exam& exam) {
+  return {.model = trained.model,
+          .name = trained.recipe.kind->name.data(),
+          .trained_events = exam.split.train.event_count(),
+          .trained_meaning = exam.split.train.meaning_version()};
+}
+
+Grades sit(const Exam& exam, const serve::Deployment& deployment, const models::Means& means) {
+  constexpr size_t kPapersInTask = 8;
+  const size_t papers_in_step = 32 * kPapersInTask * means.workers.threads();
+  Sitting sitting(exam, deployment);
+  std::vector<Tally> tallies(exam.papers.size());
+  for (size_t first = 0; first < tallies.size(); first += papers_in_step) {
+    means.progress("answering", static_cast<double>(first) / tallies.size());
+    means.workers.run_ranges(std::min(papers_in_step, tallies.size() - first), kPapersInTask,
+                             [&](size_t i, size_t end) {
+                               for (; i < end; ++i) tallies[first + i] = sitting.answer(exam.papers[first + i]);
+                             });
+  }
+
+  Tally all;
+  for (const Tally& tally : tallies) {
+    all.seconds.insert(all.seconds.end(), tally.seconds.begin(), tally.seconds.end());
+    all.picks += tally.picks;
+    all.picks_of_model += tally.picks_of_model;
+  }
+  return {.metrics = metrics_of(exam.protocol, tallies),
+          .coverage = sitting.coverage(),
+          .from_model = static_cast<double>(all.picks_of_model) / std::max<size_t>(1, all.picks),
+          .median_seconds = quantile(all.seconds, 0.5),
+          .p99_seconds = quantile(all.seconds, 0.99)};
+}
+
+}  // namespace recsys::tune

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/estimate.hpp"
+#include "models/recipe.hpp"
+#include "serve/state.hpp"
+#include "tune/exam.hpp"
+
+namespace recsys::tune {
+
+/// How one model did in an exam.
+struct Grades {
+  struct Metric {
+    std::string name;  ///< As "ndcg@10".
+    data::Estimate estimate;
+  };
+
+  /// The first is the one to choose by: NDCG at the first cutoff, or RMSE.
+  std::vector<Metric> metrics;
+  double coverage = 0;    ///< The share of the catalogue that is in some list.
+  double from_model = 0;  ///< The share of the answers' items that the model gave, and not a fallback.
+  double median_seconds = 0;
+  double p99_seconds = 0;
+};
+
+/// A model that was trained on the exam's training data, ready to sit it.
+serve::Deployment deploy(const models::Trained& trained, const Exam& exam);
+
+/// Puts every question to the serving code, with `deployment` in the default slot. But for the latencies, the grades do
+/// not depend on the threads.
+Grades sit(const Exam& exam, const serve::Deployment& deployment, const models::Means& means);
+
+}  // namespace recsys::tune

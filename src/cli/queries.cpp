@@ -21,10 +21,11 @@ struct ListKey {
   std::uint64_t recsys_request::* count;
 };
 
-constexpr std::array<ListKey, 4> kListKeys = {{
+constexpr std::array<ListKey, 5> kListKeys = {{
     {"history", &recsys_request::history, &recsys_request::history_count},
     {"similar_to", &recsys_request::similar_to, &recsys_request::similar_to_count},
     {"candidates", &recsys_request::candidates, &recsys_request::candidates_count},
+    {"predict", &recsys_request::candidates, &recsys_request::candidates_count},
     {"exclude", &recsys_request::exclude, &recsys_request::exclude_count},
 }};
 
@@ -46,6 +47,25 @@ std::uint64_t whole_number(const std::string& key, const Json& value, int least)
   return value.get<std::uint64_t>();
 }
 
+void append_list(std::string& out, const recsys_answer& answer) {
+  out += R"({"items":[)";
+  for (std::uint64_t i = 0; i < answer.count; ++i) {
+    const recsys_item& item = item_at(answer, i);
+    out += i == 0 ? R"({"item":)" : R"(,{"item":)";
+    append_json_string(out, {item.item, item.item_length});
+    fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"(,"score":{},"source":)"), item.score);
+    append_json_string(out, item.source);
+    if (item.explanation != nullptr) out.append(R"(,"explanation":)").append(item.explanation);
+    out += '}';
+  }
+  out += R"(],"slot":)";
+  append_json_string(out, answer.slot);
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE(",\"model_version\":{},\"unknown_ids\":{}}}\n"),
+                 answer.model_version, answer.unknown_ids);
+}
+
+}  // namespace
+
 double unix_seconds(const std::string& key, const Json& value) {
   if (value.is_number()) return value.get<double>();
   const std::string text = value.is_string() ? value.get<std::string>() : "";
@@ -54,16 +74,24 @@ double unix_seconds(const std::string& key, const Json& value) {
   return *date;
 }
 
-}  // namespace
-
 Queries::Queries() {
   recsys_result* result = nullptr;
   call(recsys_result_create, &result);
   result_.reset(result);
 }
 
+Queries::Form Queries::form_of(const Json& query) {
+  const auto items = query.find("predict");
+  if (items == query.end() || items->is_null()) return Form::kList;
+  return items->is_array() ? Form::kRatings : Form::kRating;
+}
+
 void Queries::add(const Json& query) {
   if (!query.is_object()) throw UsageError("a query must be a JSON object");
+  form_ = form_of(query);
+  if (form_ != Form::kList && !query.value("candidates", Json()).is_null()) {
+    throw UsageError(R"("predict" names the items to rate, so it takes no "candidates")");
+  }
 
   recsys_request request{};
   request.size = sizeof request;
@@ -82,7 +110,7 @@ bool Queries::set_request_key(recsys_request& request, const std::string& key, c
     for (const Json& id : value) ids.push_back(keep_id(key, id));  // A lone id iterates as a list of one.
     request.*list->ids = ids.data();
     request.*list->count = ids.size();
-    if (key == "candidates") request.flags |= RECSYS_REQUEST_HAS_CANDIDATES;
+    if (list->ids == &recsys_request::candidates) request.flags |= RECSYS_REQUEST_HAS_CANDIDATES;
   } else if (key == "user") {
     request.user = keep_id(key, value);
   } else if (key == "session") {
@@ -119,24 +147,21 @@ void Queries::clear() {
 }
 
 void Queries::ask(const Engine& engine) {
-  call(recsys_recommend_batch, engine.get(), requests_.data(), requests_.size(), sizeof(recsys_request), result_.get());
+  call(form_ == Form::kList ? recsys_recommend_batch : recsys_predict_batch, engine.get(), requests_.data(),
+       requests_.size(), sizeof(recsys_request), result_.get());
 }
 
-void append_answer(std::string& out, const recsys_answer& answer) {
-  out += R"({"items":[)";
-  for (std::uint64_t i = 0; i < answer.count; ++i) {
-    const recsys_item& item = item_at(answer, i);
-    out += i == 0 ? R"({"item":)" : R"(,{"item":)";
-    append_json_string(out, {item.item, item.item_length});
-    fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"(,"score":{},"source":)"), item.score);
-    append_json_string(out, item.source);
-    if (item.explanation != nullptr) out.append(R"(,"explanation":)").append(item.explanation);
-    out += '}';
+void Queries::append_answer(std::string& out, std::size_t index) const {
+  const recsys_answer& given = answer(index);
+  if (form_ == Form::kList) {
+    append_list(out, given);
+    return;
   }
-  out += R"(],"slot":)";
-  append_json_string(out, answer.slot);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE(",\"model_version\":{},\"unknown_ids\":{}}}\n"),
-                 answer.model_version, answer.unknown_ids);
+  out += form_ == Form::kRating ? R"({"rating":)" : R"({"ratings":[)";
+  for (std::uint64_t i = 0; i < given.count; ++i) {
+    fmt::format_to(std::back_inserter(out), "{}{}", i == 0 ? "" : ",", item_at(given, i).score);
+  }
+  out += form_ == Form::kRating ? "}\n" : "]}\n";
 }
 
 }  // namespace recsys::cli

@@ -11,10 +11,16 @@
 
 namespace recsys::cli {
 
+// A number, or an ISO date. Throws UsageError in the name of `key`.
+double unix_seconds(const std::string& key, const Json& value);
+
 // Queries as the command line takes them, JSON objects with request keys and rule keys side by side, and their answers.
 class Queries {
  public:
   Queries();
+
+  // One batch asks for lists or for ratings, but not for both.
+  bool accepts(const Json& query) const { return requests_.empty() || form_of(query) == form_; }
 
   // Whatever is not a request key goes to the rules, for the library to judge. Throws UsageError.
   void add(const Json& query);
@@ -28,10 +34,17 @@ class Queries {
   void ask(const Engine& engine);
   const recsys_answer& answer(std::size_t index) const { return *recsys_result_answer(result_.get(), index); }
 
+  // Appends an answer as a line of JSON.
+  void append_answer(std::string& out, std::size_t index) const;
+
  private:
+  enum class Form { kList, kRating, kRatings };
+
+  static Form form_of(const Json& query);
   bool set_request_key(recsys_request& request, const std::string& key, const Json& value);
   const char* keep_id(const std::string& key, const Json& value);
 
+  Form form_ = Form::kList;
   std::vector<recsys_request> requests_;
   std::deque<std::vector<const char*>> lists_;
   StringArena strings_;
@@ -41,8 +54,5 @@ class Queries {
 inline const recsys_item& item_at(const recsys_answer& answer, std::uint64_t index) {
   return *RECSYS_ANSWER_ITEM(&answer, index);  // NOLINT(bugprone-casting-through-void): the macro is C
 }
-
-// Appends an answer as a line of JSON.
-void append_answer(std::string& out, const recsys_answer& answer);
 
 }  // namespace recsys::cli

@@ -36,7 +36,9 @@ class Answerer {
  private:
   void add(const std::string& line, std::uint64_t line_number) {
     try {
-      pending_.add(parse_json(line));
+      const Json query = parse_json(line);
+      if (!pending_.accepts(query)) flush();
+      pending_.add(query);
       lines_.push_back(line_number);
     } catch (const UsageError& error) {
       stop_at(line_number, error.what());
@@ -53,7 +55,7 @@ class Answerer {
       stop_at(lines_.at(error.row), error.what());
     }
     answers_.clear();
-    for (std::size_t i = 0; i < pending_.size(); ++i) append_answer(answers_, pending_.answer(i));
+    for (std::size_t i = 0; i < pending_.size(); ++i) pending_.append_answer(answers_, i);
     if (std::fwrite(answers_.data(), 1, answers_.size(), stdout) != answers_.size() || std::fflush(stdout) != 0) {
       throw DataError(fmt::format("standard output: {}", std::strerror(errno)));
     }

@@ -37,6 +37,7 @@ constexpr auto kQueryFlags = std::to_array<QueryFlag>({
     {"similar_to", "--similar-to", "ITEMS", Syntax::kItems, "Find neighbours of these items"},
     {"candidates", "--candidates", "ITEMS", Syntax::kItems, "Rank only these"},
     {"exclude", "--exclude", "ITEMS", Syntax::kItems, "Never return these"},
+    {"predict", "--predict", "ITEMS", Syntax::kItems, "Predict the ratings of these items, in place of a list"},
     {"count", "-n,--count", "N", Syntax::kValue, "How many items (default: 10)"},
     {"offset", "--offset", "N", Syntax::kValue, "How many to skip first"},
     {"time", "--time", "TIME", Syntax::kValue, "The moment to score for, in Unix seconds or as an ISO date"},
@@ -90,6 +91,16 @@ void print_answer(const Engine& engine, const recsys_answer& answer, std::uint64
   if (answer.unknown_ids > 0) fmt::print(stderr, "recsys: ignored {}\n", count_of(answer.unknown_ids, "unknown id"));
 }
 
+void print_ratings(const Engine& engine, const recsys_answer& answer) {
+  Table table;
+  table.add({"item", "rating"});
+  for (std::uint64_t i = 0; i < answer.count; ++i) {
+    const recsys_item& item = item_at(answer, i);
+    table.add({item.item, fmt::format("{:.2f}", item.score), title_of(engine, item.item)});
+  }
+  table.print();
+}
+
 class Recommend : public Command {
  public:
   Usage usage() override {
@@ -103,6 +114,7 @@ class Recommend : public Command {
             "Answer one query, trained or not, for known and unknown users alike.",
             arguments,
             {"recommend shop.db --user ada -n 5", "recommend shop.db --similar-to teapot",
+             "recommend shop.db --user ada --predict teapot",
              "recommend shop.db --history kettle,teapot --exclude mug --json"}};
   }
 
@@ -113,14 +125,18 @@ class Recommend : public Command {
     for (std::size_t i = 0; i < kQueryFlags.size(); ++i) {
       if (!values_[i].empty()) query[kQueryFlags[i].key] = value_of(kQueryFlags[i], values_[i], engine);
     }
+    Json& to_rate = query["predict"];
+    if (to_rate.is_array() && to_rate.size() == 1) to_rate = Json(to_rate[0]);
 
     Queries queries;
     queries.add(query);
     queries.ask(engine);
     if (json_) {
       std::string line;
-      append_answer(line, queries.answer(0));
+      queries.append_answer(line, 0);
       fmt::print("{}", line);
+    } else if (!to_rate.is_null()) {
+      print_ratings(engine, queries.answer(0));
     } else {
       print_answer(engine, queries.answer(0),
                    1 + (query["offset"].is_null() ? 0 : query["offset"].get<std::uint64_t>()));

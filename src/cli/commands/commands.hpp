@@ -9,6 +9,7 @@ namespace recsys::cli {
 
 std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> train_command();
+std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> recommend_command();
 std::unique_ptr<Command> query_command();
 std::unique_ptr<Command> info_command();
@@ -16,7 +17,7 @@ std::unique_ptr<Command> config_command();
 
 // In the order of --help.
 inline auto all_commands() {
-  return std::array{import_command(), train_command(), recommend_command(),
+  return std::array{import_command(), train_command(), evaluate_command(), recommend_command(),
                     query_command(),  info_command(),  config_command()};
 }
 

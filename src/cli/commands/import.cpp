@@ -6,6 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/file_arguments.hpp"
 #include "cli/commands/import_report.hpp"
+#include "cli/commands/loading.hpp"
 #include "cli/engine.hpp"
 #include "cli/files/attribute_file.hpp"
 #include "cli/files/event_file.hpp"
@@ -16,36 +17,12 @@ namespace {
 
 constexpr std::uint64_t kPreviewRows = 10;
 
-// Returns the library's report.
-Json import_events(const Engine& engine, EventFile& file) {
-  recsys_import* begun = nullptr;
-  call(recsys_import_begin, engine.get(), to_text({{"key", file.digest()}}).c_str(), &begun);
-  Handle<recsys_import, recsys_import_abort> import(begun);
-  file.read([&](std::span<const recsys_event> events) {
-    call(recsys_import_append, import.get(), events.data(), events.size(), sizeof(recsys_event));
-  });
-  char* report = nullptr;
-  call(recsys_import_commit, import.release(), &report);
-  return take_json(report);
-}
-
 Json import_attributes(const Engine& engine, AttributeFile& file, Field subject) {
   file.read([&](std::span<const recsys_attributes> rows) {
     const auto put = subject == Field::kItem ? recsys_put_items : recsys_put_users;
     call(put, engine.get(), rows.data(), rows.size(), sizeof(recsys_attributes));
   });
   return {{"added", file.reading().rows}};
-}
-
-// An empty engine in memory that accepts the same events as the database would.
-Engine stand_in_for(const std::string& database) {
-  Engine stand_in = Engine::in_memory();
-  if (!std::filesystem::exists(database)) return stand_in;
-  const Json real = Engine::for_reading(database).describe();
-  Json settings = {{"event_types", real["settings"]["event_types"]}};
-  if (real["rating_scale_is_open"] == false) settings["rating_scale"] = real["settings"]["rating_scale"];
-  call(recsys_configure, stand_in.get(), to_text(settings).c_str());
-  return stand_in;
 }
 
 class Import : public Command {
@@ -99,9 +76,7 @@ class Import : public Command {
 
   Json read_and_store() const {
     Progress progress;
-    const OnProgress on_progress = [&](std::string_view stage, double fraction) {
-      if (!progress.update(stage, fraction)) throw Interrupted();
-    };
+    const OnProgress on_progress = reporting_to(progress);
     if (what() == "event") {
       EventFile file(path_, options_, on_progress);
       return store(file.reading(), [&](const Engine& engine) { return import_events(engine, file); });
@@ -114,7 +89,8 @@ class Import : public Command {
   Json store(const Reading& reading, const std::function<Json(const Engine&)>& import_into) const {
     Json report = to_json(reading);
     if (dry_run_) {
-      const Engine stand_in = stand_in_for(database_);
+      const bool exists = std::filesystem::exists(database_);
+      const Engine stand_in = exists ? stand_in_for(Engine::for_reading(database_)) : Engine::in_memory();
       report.update(import_into(stand_in));
       report["added"] = 0;
       report["preview"] = stand_in.first_rows({{"what", what() + 's'}}, kPreviewRows);

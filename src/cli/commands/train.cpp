@@ -10,14 +10,10 @@
 namespace recsys::cli {
 namespace {
 
-std::int32_t show_progress(const recsys_progress* state, void* progress) {
-  return static_cast<Progress*>(progress)->update(state->stage, state->fraction) ? 0 : 1;
-}
-
 Json train(const Engine& engine, const Json& options) {
   Progress progress;
   char* report = nullptr;
-  call(recsys_train, engine.get(), to_text(options).c_str(), show_progress, &progress, &report);
+  call(recsys_train, engine.get(), to_text(options).c_str(), Progress::callback, &progress, &report);
   return take_json(report);
 }
 

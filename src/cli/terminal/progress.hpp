@@ -4,6 +4,8 @@
 #include <csignal>
 #include <string_view>
 
+#include "recsys_c.h"
+
 namespace recsys::cli {
 
 // Accompanies long work: it draws a bar on standard error if that is a terminal, and turns Ctrl-C and SIGTERM into a
@@ -17,6 +19,11 @@ class Progress {
 
   // Returns false once the user has asked to stop.
   bool update(std::string_view stage, double fraction);
+
+  // A recsys_progress_callback whose `user_data` is one of these.
+  static std::int32_t callback(const recsys_progress* state, void* progress) {
+    return static_cast<Progress*>(progress)->update(state->stage, state->fraction) ? 0 : 1;
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -1,0 +1,112 @@
+#include "cli/commands/evaluate_report.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/strings.hpp"
+#include "cli/terminal/table.hpp"
+
+namespace recsys::cli {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+void print_protocol(const Json& report) {
+  const Json& split = report["split"];
+  const Json& counts = report["counts"];
+  Table table;
+  table.add({"split",
+             fmt::format("{}: {} ({} to train on, {} to test)", cell_text(split["name"]), cell_text(split["summary"]),
+                         count_of(split["train_events"], "event"), cell_text(split["test_events"]))});
+  table.add({"task", fmt::format("{}: {}", cell_text(report["task"]["name"]), cell_text(report["task"]["summary"]))});
+  if (report.contains("candidates")) {
+    table.add({"candidates",
+               fmt::format("{}, under the rules {}", cell_text(report["candidates"]), to_text(report["rules"]))});
+  }
+  table.add({"asked", fmt::format("{} ({} unknown, {} more skipped), {}, {} ({} unknown, {} seen before)",
+                                  count_of(counts["visitors"], "visitor"), cell_text(counts["unknown_visitors"]),
+                                  cell_text(counts["skipped_visitors"]), count_of(counts["cases"], "case"),
+                                  count_of(counts["targets"], "target"), cell_text(counts["unknown_targets"]),
+                                  cell_text(counts["seen_targets"]))});
+  table.add({"metrics", report["variants"]});
+  table.add({"", "± is a 95% confidence interval; the JSON has one for every metric"});
+  table.print();
+}
+
+std::string with_margin(const Json& estimate, bool with_sign) {
+  const double value = estimate["value"];
+  const std::string text = with_sign ? fmt::format("{:+.4f}", value) : fmt::format("{:.4f}", value);
+  return estimate["margin"].is_null() ? text : fmt::format("{} ±{:.4f}", text, estimate["margin"].get<double>());
+}
+
+// The first metric leads: it gets its interval, and its difference from the baseline.
+void print_metrics(const Json& models, const Cells& metrics) {
+  Cells heading{"model", metrics[0], "against " + cell_text(models[0]["name"])};
+  heading.insert(heading.end(), metrics.begin() + 1, metrics.end());
+  Table table;
+  table.add(heading);
+  for (const Json& model : models) {
+    if (model.contains("error")) continue;
+    const Json& lead = model["metrics"][metrics[0]];
+    Cells row{model["name"], with_margin(lead, false),
+              lead.contains("difference") ? with_margin(lead["difference"], true) : ""};
+    for (std::size_t i = 1; i < metrics.size(); ++i) {
+      row.push_back(fmt::format("{:.4f}", model["metrics"][metrics[i]]["value"].get<double>()));
+    }
+    table.add(row);
+  }
+  fmt::print("\n");
+  table.print();
+}
+
+void print_costs(const Json& models, bool of_lists) {
+  const auto microseconds = [](double seconds) { return fmt::format("{:.1f} us", seconds * 1e6); };
+  const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
+  Cells heading{"model", "training", "median query", "99th percentile"};
+  if (of_lists) heading.insert(heading.end(), {"coverage", "from the model"});
+  Table table;
+  table.add(heading);
+  for (const Json& model : models) {
+    if (model.contains("error")) continue;
+    Cells row{model["name"], fmt::format("{:.2f} s", model["train_seconds"].get<double>()),
+              microseconds(model["latency"]["median"]), microseconds(model["latency"]["p99"])};
+    if (of_lists) row.insert(row.end(), {percent(model["coverage"]), percent(model["from_model"])});
+    table.add(row);
+  }
+  fmt::print("\n");
+  table.print();
+}
+
+void print_notes(const Json& report) {
+  Table table;
+  bool any = false;
+  const auto add = [&](const std::string& label, const Json& text) {
+    table.add({label, text});
+    any = true;
+  };
+  for (const Json& note : report["notes"]) add("note", note);
+  for (const Json& model : report["models"]) {
+    for (const Json& note : model.value("notes", Json::array())) add(model["name"], note);
+    if (model.contains("error")) add(cell_text(model["name"]) + " failed", model["error"]);
+  }
+  if (any) fmt::print("\n");
+  table.print();
+}
+
+}  // namespace
+
+void print_evaluation(const Json& report) {
+  const bool of_lists = report.contains("at");
+  print_protocol(report);
+  if (!of_lists) print_metrics(report["models"], {"rmse", "mae", "mse"});
+  for (const Json& cutoff : report.value("at", Json::array())) {
+    Cells metrics{"ndcg", "recall", "capped_recall", "map", "mrr", "precision", "hit_rate"};
+    for (std::string& metric : metrics) metric += '@' + cell_text(cutoff);
+    print_metrics(report["models"], metrics);
+  }
+  print_costs(report["models"], of_lists);
+  print_notes(report);
+}
+
+}  // namespace recsys::cli

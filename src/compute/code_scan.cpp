@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace recsys::compute::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Ints = hn::CappedTag<int32_t, kBlockVectors>;
+using Ints = hn::CappedTag<int32_t, 16>;
 using Sums = hn::Vec<Ints>;
 constexpr Ints kInts;
 constexpr hn::Rebind<float, Ints> kFloats;
@@ -46,7 +46,9 @@ int max_query_code_kernel() { return HWY_TARGET == HWY_AVX3_DL ? kMaxCode : kMax
 
 size_t scan_codes_kernel(const CodeScan& scan, size_t begin, size_t end, float threshold, uint32_t* positions) {
   // A step takes enough registers to hide the instructions' latency, and few enough to spill none.
-  constexpr size_t kRegisters = std::min<size_t>(8, kScanVectors / kWidth);
+  constexpr size_t kRegisters = std::min<size_t>(8, kBlockVectors / kWidth);
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kAhead = 8192;
   const size_t dims = scan.dims;
   size_t found = 0;
   for (size_t first = begin; first < end; first += kRegisters * kWidth) {
@@ -58,7 +60,8 @@ size_t scan_codes_kernel(const CodeScan& scan, size_t begin, size_t end, float t
       std::memcpy(&quad, scan.query + dim, sizeof quad);
       const Sums query = hn::Set(kInts, quad);
       for (size_t r = 0; r < kRegisters; ++r) {
-        const uint8_t* const part = codes + code_offset(r * kWidth, 0, dims) + dim * kBlockVectors;
+        const uint8_t* const part = codes + dim * kBlockVectors + r * kWidth * kCodeGroup;
+        if (r * kWidth * kCodeGroup % kCacheLine == 0) __builtin_prefetch(part + kAhead);
         sums[r] = add_quads(sums[r], hn::Load(kInts, reinterpret_cast<const int32_t*>(part)), query);
       }
     }

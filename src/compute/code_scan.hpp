@@ -6,13 +6,11 @@
 /// The inner loop of the exact search: dot products of one query with many vectors, both as 8-bit codes.
 namespace recsys::compute {
 
-/// Vectors are stored in blocks of 16. A block holds 4 codes of its first vector, 4 of its second and so on, and then
-/// the next 4 of each, so that one register holds a part of all 16 and no sum runs across lanes.
-inline constexpr size_t kBlockVectors = 16;
+/// Vectors are stored in blocks. A block holds 4 codes of its first vector, 4 of its second and so on, and then the
+/// next 4 of each. So each lane of a register follows one vector, no sum runs across lanes, and the scan reads straight
+/// on.
+inline constexpr size_t kBlockVectors = 64;
 inline constexpr size_t kCodeGroup = 4;
-/// Blocks are scanned this many at a time.
-inline constexpr size_t kScanBlocks = 4;
-inline constexpr size_t kScanVectors = kScanBlocks * kBlockVectors;
 /// Stored codes are unsigned, as the instructions want: the signed code plus this.
 inline constexpr int kCodeBias = 128;
 inline constexpr int kMaxCode = 127;
@@ -35,7 +33,7 @@ struct CodeScan {
 };
 
 /// Lists the positions in [begin, end) where (dot product + offset) * scale is at least `threshold`, and returns how
-/// many. Both ends are multiples of kScanVectors, and `positions` has room for the whole range.
+/// many. Both ends are multiples of kBlockVectors, and `positions` has room for the whole range.
 size_t scan_codes(const CodeScan& scan, size_t begin, size_t end, float threshold, uint32_t* positions);
 
 }  // namespace recsys::compute

@@ -11,30 +11,40 @@ namespace {
 
 [[noreturn]] void unknown_name() { fail(RECSYS_CORRUPT, "", "the file is damaged: a record uses an id that it lacks"); }
 
-/// Turns a block's numbers into ours, refusing any that has no name.
-template <class Id>
-void resolve(std::span<Event> events, Id Event::* field, const Snapshot& head,
-             const Dataset::Renumbering* renumbering) {
-  constexpr Space kSpace = kSpaceOf<Id>;
-  const size_t known = renumbering != nullptr ? (*renumbering)[kSpace].size() : head.count(kSpace);
+/// Refuses a block that uses a number with no name, and returns the flags that any of its events has.
+uint16_t check_numbers(std::span<const Event> events, const PerSpace<uint32_t>& name_counts) {
+  // The additions wrap "none" round to zero.
+  PerSpace<uint32_t> needed{};
+  uint16_t flags = 0;
+  for (const Event& event : events) {
+    needed[kUsers] = std::max(needed[kUsers], number(event.user) + 1);
+    needed[kSessions] = std::max(needed[kSessions], number(event.session) + 1);
+    needed[kItems] = std::max(needed[kItems], number(event.item) + 1);
+    needed[kTypes] = std::max(needed[kTypes], number(event.type) + 1);
+    flags |= event.flags;
+  }
+  if (!std::ranges::equal(needed, name_counts, std::less_equal())) unknown_name();
+  return flags;
+}
+
+void renumber(std::span<Event> events, const Dataset::Renumbering& ours) {
+  const auto carry = [&]<class Id>(Id& id) {
+    if (id != Id::kNone) id = static_cast<Id>(ours[kSpaceOf<Id>][number(id)]);
+  };
   for (Event& event : events) {
-    Id& id = event.*field;
-    if (number(id) < known) {
-      if (renumbering != nullptr) id = static_cast<Id>((*renumbering)[kSpace][number(id)]);
-    } else if (id != Id::kNone || kSpace == kTypes) {
-      unknown_name();
-    }
+    carry(event.user);
+    carry(event.session);
+    carry(event.item);
+    carry(event.type);
   }
 }
 
 template <class Id>
 void add_to_lists(std::span<const Event> events, EventIndex index, Id Event::* field, Tables& tables) {
   EventLists& lists = tables.lists[kSpaceOf<Id>];
-  constexpr size_t kAhead = 16;
-  for (size_t i = 0; i < events.size(); ++i) {
-    if (i + kAhead < events.size() && events[i + kAhead].*field != Id::kNone)
-      lists.prefetch(number(events[i + kAhead].*field));
-    if (events[i].*field != Id::kNone) lists.append(number(events[i].*field), index + i);
+  for (const Event& event : events) {
+    if (event.*field != Id::kNone) lists.append(number(event.*field), index);
+    ++index;
   }
 }
 
@@ -49,23 +59,24 @@ Dataset::Dataset() {
 // A pass for each structure, over a run that stays in the cache: short loops keep their state in registers.
 void Dataset::add_events(const EventBlock& block, Renumbering* renumbering) {
   add_names(block.names, renumbering);
+  PerSpace<uint32_t> name_counts = head_.name_counts_;
+  if (renumbering != nullptr) std::ranges::transform(*renumbering, name_counts.begin(), std::ranges::size);
+  const uint16_t flags = check_numbers(block.events, name_counts);
+
   const EventIndex first = head_.event_count_;
   for (std::span<const Event> rest = block.events; !rest.empty();) {
     const EventIndex start = head_.event_count_;
     const std::span<Event> run = tables_->events.make_run(start, rest.size());
-    std::ranges::copy(rest.first(run.size()), run.begin());
+    std::copy_n(rest.data(), run.size(), run.data());
     rest = rest.subspan(run.size());
     head_.event_count_ += run.size();
-    resolve(run, &Event::user, head_, renumbering);
-    resolve(run, &Event::session, head_, renumbering);
-    resolve(run, &Event::item, head_, renumbering);
-    resolve(run, &Event::type, head_, renumbering);
+    if (renumbering != nullptr) renumber(run, *renumbering);
     count_types(run);
     if (head_.count(kSessions) != 0) join_sessions(run, start);
     add_to_lists(run, start, &Event::user, *tables_);
     add_to_lists(run, start, &Event::item, *tables_);
   }
-  add_details(block, first);
+  if (flags != 0) add_details(block, first);
   add_to_trend(first);
 }
 

@@ -25,9 +25,13 @@ class SharedArray {
   const T& operator[](size_t i) const { return page(i / kPageSize)[i % kPageSize]; }
 
   T& edit(size_t i) {
-    auto& pages = own(directory_).pages;
-    if (i / kPageSize >= pages.size()) pages.resize(i / kPageSize + 1);
-    return own(pages[i / kPageSize]).values[i % kPageSize];
+    const size_t number = i / kPageSize;
+    const bool is_own = directory_ && number < directory_->pages.size() && directory_->pages[number] &&
+                        directory_->pages[number]->generation == generation_;
+    if (!is_own) [[unlikely]] {
+      take_page(number);
+    }
+    return directory_->pages[number]->values[i % kPageSize];
   }
 
   /// Call after copying, before the next edit.
@@ -43,13 +47,16 @@ class SharedArray {
     std::vector<std::shared_ptr<Page>> pages;
   };
 
-  template <class Node>
-  Node& own(std::shared_ptr<Node>& node) {
-    if (!node || node->generation != generation_) [[unlikely]] {
-      node = node ? std::make_shared<Node>(*node) : std::make_shared<Node>();
+  [[gnu::noinline]] void take_page(size_t number) {
+    const auto own = [&]<class Node>(std::shared_ptr<Node>& node) -> Node& {
+      if (!node || node->generation != generation_)
+        node = node ? std::make_shared<Node>(*node) : std::make_shared<Node>();
       node->generation = generation_;
-    }
-    return *node;
+      return *node;
+    };
+    auto& pages = own(directory_).pages;
+    if (number >= pages.size()) pages.resize(number + 1);
+    own(pages[number]);
   }
 
   std::shared_ptr<Directory> directory_;

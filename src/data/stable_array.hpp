@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "compute/memory.hpp"
@@ -34,7 +35,13 @@ class StableArray {
   std::span<T> make_run(size_t i, size_t count) { return {&make(i), std::min(count, kRun - i % kRun)}; }
 
  private:
-  static size_t segment_of(size_t i) { return std::bit_width((i + kRun) / kRun) - 1; }
+  /// The logarithm of (i + kRun) / kRun, read from a double's exponent: baseline x86's bit scan is slow on AMD.
+  static size_t segment_of(size_t i) {
+    constexpr auto exponent = [](size_t x) {
+      return std::bit_cast<uint64_t>(static_cast<double>(static_cast<int64_t>(x))) >> 52;
+    };
+    return exponent(i + kRun) - exponent(kRun);
+  }
 
   T& at(size_t i) const {
     const size_t segment = segment_of(i);

@@ -21,7 +21,7 @@
 namespace recsys::index {
 namespace {
 
-using compute::kScanVectors;
+using compute::kBlockVectors;
 
 /// The longest stretch that is scanned against one threshold.
 constexpr size_t kLongestStretch = 4096;
@@ -85,7 +85,7 @@ ExactSearch::ExactSearch(compute::View<const float> table, compute::Workers& wor
       inverse_lengths_(table.rows),
       rows_(table.rows),
       lengths_(table.rows),
-      codes_(compute::round_up(table.rows, kScanVectors), dims_),
+      codes_(compute::round_up(table.rows, kBlockVectors), dims_),
       dot_scales_(codes_.rows()),
       cosine_scales_(codes_.rows()) {
   std::vector<Scored> by_length(table.rows, Scored(0, 0));
@@ -142,7 +142,7 @@ void ExactSearch::search(std::span<const float> query, Measure measure, const It
     const double threshold = top.threshold() - static_cast<double>(dims_) * FLT_MIN * (1 + coded.length);
     if (measure == Measure::kDot && coded.length * lengths_[begin] * (1 + 2 * float_error(dims_)) < threshold) return;
     end = std::min(codes_.rows(),
-                   begin + std::clamp(compute::round_up(begin / 2, kScanVectors), kScanVectors, kLongestStretch));
+                   begin + std::clamp(compute::round_up(begin / 2, kBlockVectors), kBlockVectors, kLongestStretch));
 
     const float scaled = coded.scale > 0 ? static_cast<float>(threshold / coded.scale) : -INFINITY;
     const size_t found = compute::scan_codes(scan, begin, end, scaled, workspace.positions.data());

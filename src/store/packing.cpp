@@ -98,7 +98,11 @@ class Unpacker {
     const auto shift = scalar<uint8_t>();
     const auto width = scalar<uint8_t>();
     if (shift >= 64 || width > sizeof(uint64_t)) damaged();
-    const uint64_t mask = width == 0 ? 0 : ~uint64_t{0} >> (64 - 8 * width);
+    if (width == 0) {
+      for (Row& row : rows) from_word(base, std::invoke(field, row));
+      return;
+    }
+    const uint64_t mask = ~uint64_t{0} >> (64 - 8 * width);
     const char* in = take(rows.size() * width);
     for (Row& row : rows) {
       uint64_t stored = 0;

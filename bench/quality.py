@@ -40,6 +40,10 @@ TARGETS = [
     Quality("ease", "ml-1m-topn", "ndcg@10", 0.330, quick=True),
     Quality("ease", "steam", "ndcg@10", 0.395, quick=True),
     Quality("session-knn", "diginetica", "recall@20", 0.46, quick=True),
+    Quality("bpr", "ml-1m-topn", "ndcg@10", 0.275, quick=True),
+    Quality("fism", "ml-1m-topn", "ndcg@10", 0.255),
+    Quality("mf", "ml-1m-rating", "rmse", 0.850, quick=True),
+    Quality("svd++", "ml-1m-rating", "rmse", 0.850),
 ]
 
 

@@ -8,10 +8,14 @@ Kind item_knn();
 Kind session_knn();
 Kind ease();
 Kind als();
+Kind bpr();
+Kind fism();
+Kind mf();
+Kind svdpp();
 
 std::span<const Kind> all_kinds() {
   static const std::vector<Kind> kinds{
-      popular(), item_knn(), session_knn(), ease(), als(),
+      popular(), item_knn(), session_knn(), ease(), als(), bpr(), fism(), mf(), svdpp(),
   };
   return kinds;
 }

@@ -15,7 +15,7 @@ std::optional<double> number(double value, uint64_t zero_is_meant) {
 }
 
 serve::Request::Ids ids(const char* const* array, uint64_t count, std::string_view name) {
-  check_array(array, count, name);
+  check_array(static_cast<const void*>(array), count, name);
   return {array, count};
 }
 

@@ -12,7 +12,7 @@ namespace {
 /// Parsing needs no stack, but copying and printing do.
 bool fits_depth(const Json& value, int depth) {
   const auto fits = [&](const Json& child) { return fits_depth(child, depth - 1); };
-  return !value.is_structured() || (depth > 0 && std::all_of(value.begin(), value.end(), fits));
+  return !value.is_structured() || (depth > 0 && std::ranges::all_of(value, fits));
 }
 
 }  // namespace

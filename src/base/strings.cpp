@@ -37,10 +37,9 @@ uint64_t hash_bytes(std::string_view bytes, uint64_t seed) {
 
 void check_text(std::string_view text, std::string_view key, recsys_status status, size_t limit) {
   if (text.size() > limit) fail(RECSYS_TOO_LARGE, key, "{} is longer than the limit of {} bytes", key, limit);
-  const char* const end = text.data() + text.size();
-  if (const char* bad = utf8::find_invalid(text.data(), end); bad != end) {
+  if (const auto* bad = utf8::find_invalid(text.begin(), text.end()); bad != text.end()) {
     fail(status, key, "{} is not valid UTF-8 (byte 0x{:02X} at offset {})", key, static_cast<uint8_t>(*bad),
-         bad - text.data());
+         bad - text.begin());
   }
 }
 

@@ -11,8 +11,7 @@ Json parse_attributes(std::string_view text, std::string_view what, recsys_statu
   Json attributes = parse_object(text, what, status);
   for (const auto& [key, value] : attributes.items()) {
     check_id(key, "the name of an attribute", status);
-    const bool is_flat = value.is_primitive() ||
-                         (value.is_array() && std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string)));
+    const bool is_flat = value.is_primitive() || (value.is_array() && std::ranges::all_of(value, &Json::is_string));
     if (!is_flat) refuse_value(value, key, "a string, a number, a boolean or a list of strings", status);
   }
   return attributes;

@@ -30,8 +30,8 @@ void History::load(const Snapshot& snapshot, Visitor visitor, std::span<const It
 std::span<const EventIndex> History::events_by_time() {
   if (std::exchange(is_sorted_, true)) return events_;
   sort_keys_.resize(events_.size());
-  std::transform(events_.rbegin(), events_.rend(), sort_keys_.begin(),
-                 [&](EventIndex index) { return std::pair(snapshot_->event(index).time, index); });
+  std::ranges::transform(events_, sort_keys_.rbegin(),
+                         [&](EventIndex index) { return std::pair(snapshot_->event(index).time, index); });
   if (!std::ranges::is_sorted(sort_keys_)) std::ranges::sort(sort_keys_);
   std::ranges::transform(sort_keys_, events_.begin(), [](const auto& key) { return key.second; });
   return events_;

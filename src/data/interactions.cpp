@@ -94,7 +94,8 @@ void Interactions::keep_most_popular(size_t count) {
   if (items.size() <= count) return;
   const std::vector<uint32_t> counts = item_counts();
   std::vector<ItemId> kept(items.ids().begin(), items.ids().end());
-  std::ranges::stable_sort(kept, std::greater(), [&](ItemId item) { return counts[items.row(item)]; });
+  std::ranges::sort(kept, std::greater(),
+                    [&](ItemId item) { return std::pair(counts[items.row(item)], ~number(item)); });
   kept.resize(count);
   RowMap<ItemId> kept_items(std::move(kept));
 

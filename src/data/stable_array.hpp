@@ -26,7 +26,7 @@ class StableArray {
   T& make(size_t i) {
     const size_t segment = segment_of(i);
     if (segments_[segment].data() == nullptr) [[unlikely]] {
-      segments_[segment] = compute::Memory(sizeof(T) * (kRun << segment));
+      segments_[segment] = compute::Memory(sizeof(std::array<T, kRun>) << segment);
     }
     return at(i);
   }

@@ -17,8 +17,7 @@ bool ReplayFilter::is_new(std::string_view source, uint64_t sequence) {
 
 Marks ReplayFilter::raised() const {
   Marks marks;
-  for (const auto& [source, sequences] : taken_)
-    marks.emplace(source, *std::max_element(sequences.begin(), sequences.end()));
+  for (const auto& [source, sequences] : taken_) marks.emplace(source, std::ranges::max(sequences));
   return marks;
 }
 

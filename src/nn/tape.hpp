@@ -62,6 +62,8 @@ class Tape {
 
   double loss() const { return loss_; }
   Random& random() { return random_; }
+  /// Whether the sides of its products are rounded to Bf16.
+  bool rounds() const { return rounds_; }
 
   /// Null for a constant.
   Gradient* gradient_of(size_t index) { return index < gradients_.size() ? &gradients_[index] : nullptr; }

@@ -19,7 +19,8 @@ void check_property(int cases, Property&& property) {
   parameters.maxSuccess = cases;
   rc::detail::TestListenerAdapter quiet;
   const auto result =
-      rc::detail::checkTestable(std::forward<Property>(property), rc::detail::TestMetadata(), parameters, quiet, {});
+      rc::detail::checkTestable(std::forward<Property>(property), rc::detail::TestMetadata(), parameters, quiet,
+                                std::unordered_map<std::string, rc::detail::Reproduce>());
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   CHECK_MESSAGE(result.template is<rc::detail::SuccessResult>(), message.str());

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "compute/conjugate_gradients.hpp"
 #include "compute/matmul.hpp"
 #include "compute/vectors.hpp"
 #include "models/table.hpp"
@@ -39,11 +40,6 @@ class FixedSide {
 
   /// Improves `vector`, whose likes are `rows` of this side.
   void solve(std::span<const Row> rows, std::span<const float> confidences, int steps, std::span<float> vector) const {
-    thread_local Matrix<float> work;
-    if (work.cols() != vector.size()) work = Matrix<float>(3, vector.size());
-    const auto residual = work[0];
-    const auto direction = work[1];
-    const auto product = work[2];
     const float weight = std::reduce(confidences.begin(), confidences.end(), unobserved_weight_ * vectors_.rows);
     const float lambda = regularization_ * weight;
 
@@ -54,19 +50,9 @@ class FixedSide {
       compute::add_errors_times_rows(vectors_, rows, confidences.data(), v.data(), target, out.data());
     };
 
-    apply(vector, 1, residual);
-    std::ranges::copy(residual, direction.begin());
-    float squared = compute::dot(residual, residual);
-    const float enough = squared * kTolerance * kTolerance;
-    for (int step = 0; step < steps && squared > enough; ++step) {
-      apply(direction, 0, product);
-      const float curvature = compute::dot(direction, product);
-      if (curvature <= 0) break;
-      compute::scale_add(-squared / curvature, direction, 1, vector);
-      compute::scale_add(-squared / curvature, product, 1, residual);
-      const float before = std::exchange(squared, compute::dot(residual, residual));
-      compute::scale_add(1, residual, squared / before, direction);
-    }
+    compute::conjugate_gradients(
+        vector, steps, kTolerance, [&](auto v, auto out) { apply(v, 1, out); },
+        [&](auto v, auto out) { apply(v, 0, out); });
   }
 
  private:

@@ -10,6 +10,10 @@ namespace {
 
 using data::Row;
 
+/// Cells are shuffled far enough that neighbours seldom share a visitor, and no further, so that a visitor's row is
+/// used up while it is in the first-level cache.
+constexpr uint32_t kShuffleReach = 256;
+
 /// A block has enough cells to repay fetching its rows into the cache, and a shelf enough items to stand for them all.
 size_t bands_for(const data::Sparse& matrix) {
   constexpr double kCellsInBlock = 8192;
@@ -80,9 +84,9 @@ void Grid::fill_band(const data::Sparse& matrix, size_t band, size_t begin, size
   for (Row row = begin; row < end; ++row) {
     for (size_t i = matrix.starts[row]; i < matrix.starts[row + 1]; ++i) {
       const size_t shelf = shelf_of[matrix.columns[i]];
-      // Each cell takes a random place, and sends the one that was there to the end: a shuffle as the block fills.
+      // Each cell takes a random place nearby, and sends the one that was there to the end.
       const uint32_t last = sizes[shelf]++;
-      compute::Cell& place = blocks[shelf][random.below(last + 1)];
+      compute::Cell& place = blocks[shelf][last - random.below(std::min(last + 1, kShuffleReach))];
       blocks[shelf][last] = place;
       place = {row, matrix.columns[i], matrix.values[i]};
     }

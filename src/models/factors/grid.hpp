@@ -21,7 +21,7 @@ class Grid {
 
   /// A band's cells on one shelf. No other thread touches that band, that shelf or the spare one meanwhile.
   struct Block {
-    std::span<const compute::Cell> cells;  ///< In random order.
+    std::span<const compute::Cell> cells;
     Shelf shelf;
     Shelf spare;
     Random random;

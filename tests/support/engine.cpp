@@ -77,6 +77,10 @@ void put(decltype(recsys_put_items) write, recsys_engine* engine, const Json& ro
   call([&](auto error) { return write(engine, array.data(), array.size(), sizeof(recsys_attributes), error); });
 }
 
+int32_t relay(const recsys_progress* state, void* listener) {
+  return (*static_cast<const Engine::Progress*>(listener))(*state) ? 1 : 0;
+}
+
 }  // namespace
 
 void call(const std::function<recsys_status(recsys_error**)>& function) {
@@ -167,13 +171,19 @@ void Engine::refresh() const {
 }
 
 Json Engine::train(const Json& options, const Progress& progress) const {
-  const recsys_progress_callback relay = [](const recsys_progress* state, void* listener) -> int32_t {
-    return (*static_cast<const Progress*>(listener))(*state) ? 1 : 0;
-  };
   char* report = nullptr;
   call([&](auto error) {
     return recsys_train(get(), options.dump().c_str(), progress ? relay : nullptr, const_cast<Progress*>(&progress),
                         &report, error);
+  });
+  return take_json(report);
+}
+
+Json Engine::evaluate(const Json& options, const Engine* test, const Progress& progress) const {
+  char* report = nullptr;
+  call([&](auto error) {
+    return recsys_evaluate(get(), test != nullptr ? test->get() : nullptr, options.dump().c_str(),
+                           progress ? relay : nullptr, const_cast<Progress*>(&progress), &report, error);
   });
   return take_json(report);
 }

@@ -84,6 +84,7 @@ class Engine {
   void configure(const Json& changes) const;
   void refresh() const;
   Json train(const Json& options, const Progress& progress = nullptr) const;
+  Json evaluate(const Json& options, const Engine* test = nullptr, const Progress& progress = nullptr) const;
 
   Answer recommend(const Ask& ask) const;
   Answer predict(const Ask& ask) const;

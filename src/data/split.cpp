@@ -112,6 +112,10 @@ Split Split::of(const Snapshot& data, const Holdout& holdout) {
   add(past, Role::kTrain);
   past.add_attributes(data);
   Snapshot train = past.snapshot();
+  if (train.event_count() == 0) {
+    fail(RECSYS_UNSUITABLE_DATA, from ? "from" : "share", "no event is left to train on: {}",
+         from ? "none lies before the split" : "every visitor is held out");
+  }
   add(past, Role::kLate);
   Excerpt test(data.settings());
   add(test, Role::kTest);

@@ -45,7 +45,7 @@ bool catches_interrupts(pid_t process) {
 
 TEST_CASE("every command has help with examples") {
   const Sandbox sandbox;
-  for (const std::string command : {"import", "train", "recommend", "query", "info", "config"}) {
+  for (const std::string command : {"import", "train", "evaluate", "recommend", "query", "info", "config"}) {
     check_says(sandbox.run({"--help"}), 0, {command});
     check_says(sandbox.run({command, "--help"}), 0, {"Examples:\n  recsys " + command});
   }

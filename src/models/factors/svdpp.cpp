@@ -124,7 +124,7 @@ class Svdpp final : public RatingModel {
 
  private:
   bool add_anchor(data::History& history, std::span<float> vector) const override {
-    thread_local Basket chosen;
+    Basket& chosen = basket_of({});
     find_chosen(history, items(), chosen);
     compute::add_rows(inputs_, chosen.rows, chosen.weights.data(), vector.data());
     return !chosen.rows.empty();

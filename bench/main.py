@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 
 import core
+import factors
 import quality
 from harness import DATA, JUDGE, Speed
 
@@ -15,6 +16,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "queries": core.queries,
     "search": core.search,
     "training": core.training,
+    "factors": factors.training,
     "storage": core.storage,
     "threads": core.threads,
 }

@@ -44,6 +44,10 @@ TARGETS = [
     Quality("fism", "ml-1m-topn", "ndcg@10", 0.255),
     Quality("mf", "ml-1m-rating", "rmse", 0.850, quick=True),
     Quality("svd++", "ml-1m-rating", "rmse", 0.850),
+    Quality("bpr", "ml-1m-topn", "ndcg@10", 0.275, quick=True),
+    Quality("fism", "ml-1m-topn", "ndcg@10", 0.255),
+    Quality("mf", "ml-1m-rating", "rmse", 0.850, quick=True),
+    Quality("svd++", "ml-1m-rating", "rmse", 0.850),
 ]
 
 

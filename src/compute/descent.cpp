@@ -19,18 +19,16 @@ constexpr float kEpsilon = 1e-12F;
 
 template <Method kMethod>
 HWY_INLINE void descend_by(float rate, std::span<const RowStep> rows, size_t cols) {
-  // The rows of a table lie anywhere, so the CPU cannot guess the next. A long one is a stream once it has begun.
-  constexpr size_t kAhead = 4;
-  const size_t fetched = std::min(cols, 8 * kLanes);
   for (size_t r = 0; r < rows.size(); ++r) {
     const RowStep& coming = rows[std::min(r + kAhead, rows.size() - 1)];
-    for (size_t i = 0; i < fetched; i += kLanes) {
-      __builtin_prefetch(coming.weights + i, 1);
-      for (size_t m = 0; m < static_cast<size_t>(kMethod); ++m) __builtin_prefetch(coming.memory + m * cols + i, 1);
-    }
+    prefetch({coming.weights, cols});
+    prefetch({coming.memory, static_cast<size_t>(kMethod) * cols});
+    prefetch({coming.gradient, cols});
+    if (coming.more != nullptr) prefetch({coming.more, cols});
     for_lanes(cols, [=, row = rows[r]](auto d, size_t i) HWY_ATTR {
       const auto weights = hn::LoadU(d, row.weights + i);
       auto direction = hn::MulAdd(hn::Set(d, row.decay), weights, hn::LoadU(d, row.gradient + i));
+      if (row.more != nullptr) direction = hn::Add(direction, hn::LoadU(d, row.more + i));
       if constexpr (kMethod != Method::kSgd) {
         const auto remember = [&](float* memory, float kept, float taken, auto news) HWY_ATTR {
           const auto blend = hn::MulAdd(hn::Set(d, kept), hn::LoadU(d, memory), hn::Mul(hn::Set(d, taken), news));

@@ -20,7 +20,8 @@ struct RowStep {
   float* weights;
   float* memory;
   const float* gradient;
-  float decay;  ///< This times the weights is added to the gradient.
+  const float* more = nullptr;  ///< Unless null, a second term of the gradient.
+  float decay = 0;              ///< This times the weights is added to the gradient.
 };
 
 /// Takes one step on each of some distinct rows of `cols` weights.

@@ -9,6 +9,9 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <span>
+
 #include "compute/vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,10 +28,18 @@ HWY_INLINE void for_lanes(size_t size, Visit visit) {
   for (; i < size; ++i) visit(hn::CappedTag<float, 1>(), i);
 }
 
-/// e^-|x|, which cannot overflow.
+/// The rows of a table are met in an order that the CPU cannot guess, so they are asked for this many turns early.
+constexpr size_t kAhead = 4;
+
+/// Only the start: a long row is a stream that the CPU follows once it has begun.
+HWY_INLINE void prefetch(std::span<const float> row) {
+  for (size_t i = 0; i < std::min(row.size(), 12 * kLanes); i += kLanes) __builtin_prefetch(&row[i]);
+}
+
+/// e^-|x|, which cannot overflow. Highway would turn a NaN into 0, and hide that a training has diverged.
 template <class D>
 HWY_INLINE hn::Vec<D> exp_of_minus_abs(D d, hn::Vec<D> x) {
-  return hn::Exp(d, hn::Neg(hn::Abs(x)));
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, hn::Neg(hn::Abs(x))));
 }
 
 template <class D>

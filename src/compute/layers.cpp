@@ -40,7 +40,7 @@ HWY_INLINE void activate_with(View<const float> x, View<const float> bias, View<
     const float* const from = x[r].data();
     const float* const shift = biases.next();
     float* const to = out[r].data();
-    for_lanes(x.cols, [&](auto d, size_t i) HWY_ATTR {
+    for_lanes(x.cols, [=](auto d, size_t i) HWY_ATTR {
       const auto value = hn::LoadU(d, from + i);
       hn::StoreU(f(d, has_bias ? hn::Add(value, hn::LoadU(d, shift + i)) : value), d, to + i);
     });
@@ -83,6 +83,27 @@ void add_products_kernel(View<const float> a, View<const float> b, View<float> o
   }
 }
 
+/// Adds multiples of one row to many. The row is held in registers, a strip at a time; returns the columns done.
+size_t scatter_row_kernel(std::span<const float> x, const float* weights, std::span<const uint32_t> rows,
+                          View<float> table) {
+  constexpr hn::CappedTag<float, kLanes> kWide;
+  constexpr size_t kWidth = hn::MaxLanes(kWide);
+  constexpr size_t kVectors = 4;
+  size_t col = 0;
+  for (; col + kVectors * kWidth <= x.size(); col += kVectors * kWidth) {
+    hn::Vec<decltype(kWide)> strip[kVectors];
+    for (size_t v = 0; v < kVectors; ++v) strip[v] = hn::LoadU(kWide, &x[col + v * kWidth]);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      float* const sum = table[rows[i]].data() + col;
+      const auto weight = hn::Set(kWide, weights[i]);
+      for (size_t v = 0; v < kVectors; ++v) {
+        hn::StoreU(hn::MulAdd(weight, strip[v], hn::LoadU(kWide, sum + v * kWidth)), kWide, sum + v * kWidth);
+      }
+    }
+  }
+  return col;
+}
+
 /// With null `rows`, walks `out` by groups.
 void add_scaled_kernel(View<const float> x, const float* weights, const uint32_t* rows, size_t count, View<float> out) {
   Repeating terms(x, count);
@@ -118,6 +139,7 @@ template <class T>
 HWY_INLINE void gather_as(View<const float> table, const uint32_t* rows, View<T> out) {
   for (size_t r = 0; r < out.rows; ++r) {
     const float* const from = table[rows != nullptr ? rows[r] : r].data();
+    if (rows != nullptr && r + kAhead < out.rows) prefetch(table[rows[r + kAhead]]);
     T* const to = out[r].data();
     for_lanes(out.cols, [=](auto d, size_t i) HWY_ATTR {
       if constexpr (std::is_same_v<T, float>) {
@@ -144,6 +166,7 @@ namespace recsys::compute {
 HWY_EXPORT(activate_kernel);
 HWY_EXPORT(times_slope_kernel);
 HWY_EXPORT(add_products_kernel);
+HWY_EXPORT(scatter_row_kernel);
 HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(dot_each_kernel);
 HWY_EXPORT(gather_kernel);
@@ -181,7 +204,12 @@ void add_scaled(View<const float> x, const float* weights, View<float> out) {
 }
 
 void scatter_add(View<const float> x, const float* weights, std::span<const uint32_t> rows, View<float> table) {
-  RECSYS_DISPATCH(add_scaled_kernel)(x, weights, rows.data(), rows.size(), table);
+  // Strips would cut a wide row's stream into pieces that the prefetcher cannot follow.
+  const bool by_strips = x.rows == 1 && weights != nullptr && x.cols <= 8 * kLanes;
+  const size_t done = by_strips ? RECSYS_DISPATCH(scatter_row_kernel)(x[0], weights, rows, table) : 0;
+  if (done == x.cols) return;
+  const auto rest = [&](auto matrix) { return matrix.block(0, done, matrix.rows, x.cols - done); };
+  RECSYS_DISPATCH(add_scaled_kernel)(rest(x), weights, rows.data(), rows.size(), rest(table));
 }
 
 void dot_each(View<const float> x, View<const float> y, float* out) { RECSYS_DISPATCH(dot_each_kernel)(x, y, out); }

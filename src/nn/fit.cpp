@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kMostShards = 16;
 constexpr int64_t kStepsPerReport = 16;
+/// The average samples the weights at the end of each epoch, and up to 8 times in a long one.
+constexpr int64_t kLeastStepsPerSample = 128;
 /// A run has diverged when an epoch's loss for each example is this many times that of the first step.
 constexpr double kBlowUp = 1e3;
 
@@ -83,7 +85,7 @@ class Stepper {
 
  private:
   void start_epoch() {
-    for (size_t i = order_.size(); i > 1; --i) std::swap(order_[i - 1], order_[random_.below(i)]);
+    random_.shuffle(order_);
     epoch_loss_ = 0;
   }
 
@@ -132,19 +134,23 @@ Outcome fit(Parameters& parameters, const Objective& objective, const Schedule& 
   const bool validates = objective.validate && schedule.steps == 0;
   Copy average(parameters);
   Copy best_weights(parameters);
+  const int64_t per_epoch = stepper.steps_per_epoch();
+  const int64_t steps_per_sample = std::max(kLeastStepsPerSample, per_epoch / 8);
+  float samples = 0;
   Outcome best{};
   double best_score = -INFINITY;
 
   for (int64_t epoch = 1;; ++epoch) {
     bool is_last = false;
-    for (int64_t i = 0; i < stepper.steps_per_epoch() && !is_last; ++i) {
+    for (int64_t i = 0; i < per_epoch && !is_last; ++i) {
       const int64_t steps = stepper.taken().steps;
       if (steps % kStepsPerReport == 0) supervisor.progress(static_cast<double>(steps) / last_step);
       stepper.step();
       is_last = steps + 1 == last_step || supervisor.out_of_time();
+      // Polynomial-decay averaging (Shamir and Zhang 2013), which need not know when the run will end.
+      const bool is_sampled = is_last || (per_epoch - 1 - i) % steps_per_sample == 0;
+      if (schedule.average && is_sampled) average.approach(5 / (++samples + 4));
     }
-    // Polynomial-decay averaging (Shamir and Zhang 2013), which need not know when the run will end.
-    if (schedule.average) average.approach(5 / static_cast<float>(epoch + 4));
     if (validates) {
       average.swap();
       if (const double score = objective.validate(); score > best_score || epoch == 1) {

@@ -25,15 +25,17 @@ View<float> Gradient::whole() {
 void Gradient::add(View<const float> x, const float* weights, std::span<const uint32_t> rows) {
   if (rows.empty()) return;
   if (targets_.size() < rows.size()) targets_.resize(2 * rows.size());
-  // Whether a row is new cannot be predicted, so nothing here branches on it.
   auto count = static_cast<uint32_t>(count_);
-  for (size_t i = 0; i < rows.size(); ++i) {
+  size_t i = 0;
+  // Whether a row is new cannot be predicted, so nothing branches on it. In a short table, soon none is.
+  for (; i < rows.size() && count < places_.size(); ++i) {
     const uint32_t row = rows[i];
-    const uint32_t place = std::min(places_[row], count);
-    targets_[i] = places_[row] = place;
+    const uint32_t place = places_[row];
+    targets_[i] = places_[row] = std::min(place, count);
     touched_[count] = row;
-    count += place == count ? 1 : 0;
+    count += place == kNowhere ? 1 : 0;
   }
+  for (; i < rows.size(); ++i) targets_[i] = places_[rows[i]];
   std::fill(sums_[count_].data(), sums_[count].data(), 0.0F);
   count_ = count;
   compute::scatter_add(x, weights, {targets_.data(), rows.size()}, sums_.view());

@@ -25,10 +25,8 @@ class Gradient {
   /// Each row once.
   std::span<const uint32_t> touched() const { return {touched_.data(), count_}; }
 
-  /// Empty unless the row was touched.
-  std::span<float> operator[](uint32_t row) {
-    return places_[row] == kNowhere ? std::span<float>() : sums_[places_[row]];
-  }
+  /// The gradient of each of `touched`.
+  View<float> sums() { return sums_.view().slice(0, count_); }
 
  private:
   static constexpr uint32_t kNowhere = UINT32_MAX;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <memory>
 #include <numeric>
 
 #include "compute/vectors.hpp"
@@ -41,7 +42,7 @@ Candidates choose_candidates(Tape& tape, size_t table_rows, std::span<const uint
   const std::span<uint32_t> places = tape.array<uint32_t>(targets.size());
   std::ranges::transform(targets, places.begin(), place_of);
   const size_t certain = count;
-  const size_t wanted = compute::round_up(certain + samples, kTile);
+  const size_t wanted = compute::round_up(certain + samples, table_rows > kTile ? kTile : compute::kLanes);
   if (wanted >= table_rows) {
     std::iota(rows.begin(), rows.end(), 0);
     return {rows, table_rows, 0, targets};
@@ -88,9 +89,10 @@ void softmax_loss(Tape& tape, Tensor x, const Parameter& table, const Lists& tar
   const auto scores_from = [=](size_t first) { return scores.block(0, first, scores.rows, rows_from(first).size()); };
 
   const Operand left = tape.operand(x.value);
+  const std::span<Operand> tiles = tape.array<Operand>(compute::ceil_div(count, kTile));
   for (size_t first = 0; first < count; first += kTile) {
-    const Tape::Scope scope(tape);
-    compute::matmul(left, transpose(tape.operand(table.value, rows_from(first))), scores_from(first));
+    std::construct_at(&tiles[first / kTile], tape.operand(table.value, rows_from(first)));
+    compute::matmul(left, transpose(tiles[first / kTile]), scores_from(first));
   }
 
   // Each row of scores becomes its own gradient.
@@ -110,7 +112,7 @@ void softmax_loss(Tape& tape, Tensor x, const Parameter& table, const Lists& tar
       const Tape::Scope scope(tape);
       const auto rows = rows_from(first);
       const Operand slopes = tape.operand(scores_from(first));
-      if (x.has_gradient()) compute::matmul(slopes, tape.operand(table.value, rows), x.gradient, Into::kAdd);
+      if (x.has_gradient()) compute::matmul(slopes, tiles[first / kTile], x.gradient, Into::kAdd);
       if (gradient == nullptr) continue;
       const View<float> tile = tape.matrix(rows.size(), x.cols());
       compute::matmul(transpose(slopes), left, tile);

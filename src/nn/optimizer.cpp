@@ -1,60 +1,75 @@
 #include "nn/optimizer.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::nn {
 namespace {
 
-constexpr size_t kPieceRows = 64;
+/// Deals rows out to the threads, in runs. A thread gets the same rows at every step, so what the optimiser remembers
+/// of them stays in that thread's cache.
+size_t part_of(uint32_t row, size_t parts) {
+  constexpr uint32_t kRun = 8;
+  constexpr uint32_t kGoldenRatio = 0x9E3779B9;
+  return uint64_t{row / kRun * kGoldenRatio} * parts >> 32;
+}
+
+struct Workspace {
+  std::vector<uint32_t> own;  ///< Places in one tape's gradient.
+  std::vector<compute::RowStep> steps;
+};
 
 }  // namespace
 
 Optimizer::Optimizer(Parameters& parameters, Method method, float rate, float decay)
-    : parameters_(parameters), descent_{method, rate, 0}, decay_(decay) {
+    : parameters_(parameters), descent_{method, rate, 0} {
   for (const auto& [declared, value] : parameters) {
     states_.push_back({Matrix<float>(value.rows(), static_cast<size_t>(method) * value.cols()),
-                       std::vector<uint32_t>(decay > 0 && declared.spread > 0 ? value.rows() : 0)});
+                       Matrix<Visit>(value.rows()), declared.spread > 0 ? decay : 0});
   }
 }
 
 void Optimizer::step(std::span<Tape> tapes, compute::Workers& workers) {
   ++descent_.step;
-  pieces_.clear();
-  for (size_t tape = 0; tape < tapes.size(); ++tape) {
-    for (size_t parameter = 0; parameter < states_.size(); ++parameter) {
-      const auto rows = tapes[tape].gradient_of(parameter)->touched();
-      for (size_t first = 0; first < rows.size(); first += kPieceRows) {
-        pieces_.push_back({parameter, tape, rows.subspan(first, std::min(kPieceRows, rows.size() - first))});
-      }
-    }
-  }
-  // A batch that was too small to share out has too few rows to share out.
-  workers.run_ranges(pieces_.size(), tapes.size() > 1 ? 1 : pieces_.size() + 1, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) update(pieces_[i], tapes);
+  workers.run(tapes.size(), [&](size_t part) {
+    for (size_t parameter = 0; parameter < states_.size(); ++parameter) update(parameter, part, tapes);
   });
 }
 
-void Optimizer::update(const Piece& piece, std::span<Tape> tapes) {
-  Matrix<float>& value = parameters_[piece.parameter].value;
-  State& state = states_[piece.parameter];
+void Optimizer::update(size_t parameter, size_t part, std::span<Tape> tapes) {
+  Matrix<float>& value = parameters_[parameter].value;
+  State& state = states_[parameter];
   const auto now = static_cast<uint32_t>(descent_.step);
-  std::array<compute::RowStep, kPieceRows> steps;
-  size_t count = 0;
-  for (const uint32_t row : piece.rows) {
-    // A row belongs to the first tape that touched it.
-    const auto gradient_on = [&](Tape& tape) { return (*tape.gradient_of(piece.parameter))[row]; };
-    if (std::ranges::any_of(tapes.first(piece.tape), [&](Tape& tape) { return !gradient_on(tape).empty(); })) continue;
-    const std::span<float> sum = gradient_on(tapes[piece.tape]);
-    for (Tape& tape : tapes.subspan(piece.tape + 1)) {
-      if (const auto more = gradient_on(tape); !more.empty()) compute::scale_add(1, more, 1, sum);
+  auto& [own, steps] = per_thread<Workspace>();
+  steps.clear();
+  // Another core wrote most of a tape's gradient, so it is only ever read in order.
+  for (Tape& tape : tapes) {
+    Gradient& gradient = *tape.gradient_of(parameter);
+    const auto rows = gradient.touched();
+    own.resize(std::max(own.size(), rows.size()));
+    size_t count = 0;
+    for (uint32_t place = 0; place < rows.size(); ++place) {
+      own[count] = place;
+      count += part_of(rows[place], tapes.size()) == part ? 1 : 0;
     }
-    const uint32_t steps_due = state.last_steps.empty() ? 0 : now - std::exchange(state.last_steps[row], now);
-    steps[count++] = {value[row].data(), state.memory[row].data(), sum.data(), decay_ * static_cast<float>(steps_due)};
+    for (const uint32_t place : std::span(own).first(count)) {
+      const uint32_t row = rows[place];
+      const std::span<float> sum = gradient.sums()[place];
+      Visit& visit = state.visits.data()[row];
+      if (visit.step != now) {
+        const float decay = state.decay * static_cast<float>(now - visit.step);
+        visit = {now, static_cast<uint32_t>(steps.size())};
+        steps.push_back({value[row].data(), state.memory[row].data(), sum.data(), nullptr, decay});
+        continue;
+      }
+      const float*& more = steps[visit.place].more;
+      if (more != nullptr) compute::scale_add(1, {more, sum.size()}, 1, sum);
+      more = sum.data();
+    }
   }
-  compute::descend(descent_, {steps.data(), count}, value.cols());
+  compute::descend(descent_, steps, value.cols());
 }
 
 }  // namespace recsys::nn

@@ -22,24 +22,22 @@ class Optimizer {
   void step(std::span<Tape> tapes, compute::Workers& workers);
 
  private:
+  /// When a row was last touched, and its place among the rows that its thread updated then.
+  struct Visit {
+    uint32_t step;
+    uint32_t place;
+  };
   struct State {
     Matrix<float> memory;
-    std::vector<uint32_t> last_steps;  ///< By row; empty without decay.
-  };
-  /// Some of the rows of one parameter that one tape touched.
-  struct Piece {
-    size_t parameter;
-    size_t tape;
-    std::span<const uint32_t> rows;
+    Matrix<Visit> visits;
+    float decay;
   };
 
-  void update(const Piece& piece, std::span<Tape> tapes);
+  void update(size_t parameter, size_t part, std::span<Tape> tapes);
 
   Parameters& parameters_;
   compute::Descent descent_;
-  float decay_;
   std::vector<State> states_;
-  std::vector<Piece> pieces_;
 };
 
 }  // namespace recsys::nn

@@ -24,9 +24,10 @@ struct Declaration {
   std::string name;
   size_t rows = 0;
   size_t cols = 0;
-  /// The standard deviation of its first values. One that starts as zeros is a bias, and is not regularised.
+  /// The standard deviation of its first values. One with none, such as a bias, is not regularised.
   float spread = 0;
   size_t random_cols = cols;  ///< The columns after these start as zeros.
+  float mean = 0;             ///< Of the first values of the others.
 };
 
 /// Glorot's spread, which keeps the size of signals steady through a layer.

@@ -38,10 +38,12 @@ Tensor score_rows(Tape& tape, Tensor x, const Parameter& table, const Lists& lis
   }
   const Tensor out = tape.variable(value);
   tape.on_backward([=, gradient = tape.gradient_of(table.index)] {
-    for (size_t i = 0; i < lists.size(); ++i) {
-      const float* const slopes = out.gradient.data + lists.start(i);
-      if (x.has_gradient()) compute::add_rows(table.value, lists.rows(i), slopes, x.gradient[i].data());
-      if (gradient != nullptr) gradient->add(x.value.slice(i, 1), slopes, lists.rows(i));
+    // Two loops, so that the table and its gradient need not share the cache.
+    for (size_t i = 0; x.has_gradient() && i < lists.size(); ++i) {
+      compute::add_rows(table.value, lists.rows(i), out.gradient.data + lists.start(i), x.gradient[i].data());
+    }
+    for (size_t i = 0; gradient != nullptr && i < lists.size(); ++i) {
+      gradient->add(x.value.slice(i, 1), out.gradient.data + lists.start(i), lists.rows(i));
     }
   });
   return out;

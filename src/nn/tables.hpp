@@ -25,6 +25,7 @@ class Lists {
     values_[entries_] = value;
     entries_ += keep ? 1 : 0;
   }
+  void replace(size_t entry, uint32_t row) { rows_[entry] = row; }
   void end_list() { starts_[++lists_] = entries_; }
 
   size_t size() const { return lists_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/per_thread.hpp"
 #include "compute/layers.hpp"
 
 namespace recsys::nn {
@@ -63,7 +64,7 @@ void* Tape::allocate(size_t bytes) {
 }
 
 Tape& scratch_tape() {
-  thread_local Tape tape;
+  auto& tape = per_thread<Tape>();
   tape.reset();
   return tape;
 }

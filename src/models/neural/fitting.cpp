@@ -18,7 +18,9 @@ std::vector<Option> with_fitting_options(std::vector<Option> own, int64_t epochs
        Option::choice("optimizer", {"adam", "adagrad", "sgd"}, "How a gradient becomes a step."),
        Option::real("learning_rate", 0, 0, 1e6, "The length of a step. 0: chosen for the optimizer and the data."),
        Option::real("regularization", regularization, 0, 1000,
-                    "The L2 penalty, in units of the noise in data of this size. Higher is smoother."),
+                    regularization == 0
+                        ? "The L2 penalty. Higher is smoother. 0: chosen from the data."
+                        : "The L2 penalty, in units of the noise in data of this size. Higher is smoother."),
        Option::flag("average", true, "Keep an average of the late epochs' weights, not the last epoch's.")});
   return own;
 }

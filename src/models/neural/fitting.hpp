@@ -9,7 +9,7 @@
 /// Between a `Training` and the loop of nn/fit.hpp: the options, the checks and the storage that all networks share.
 namespace recsys::models {
 
-/// A model's `own` options, and then those of the loop.
+/// A model's `own` options, and then those of the loop. With a `regularization` of 0, the model chooses that too.
 std::vector<Option> with_fitting_options(std::vector<Option> own, int64_t epochs, double regularization);
 
 /// The value of a whole-number option. If that is 0, it is `choice`, which is written back.

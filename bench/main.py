@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 import core
 import factors
+import neural
 import quality
 from harness import DATA, JUDGE, Speed
 
@@ -19,6 +20,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "factors": factors.training,
     "storage": core.storage,
     "threads": core.threads,
+    "neural": neural.rows,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

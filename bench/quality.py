@@ -48,6 +48,14 @@ TARGETS = [
     Quality("fism", "ml-1m-topn", "ndcg@10", 0.255),
     Quality("mf", "ml-1m-rating", "rmse", 0.850, quick=True),
     Quality("svd++", "ml-1m-rating", "rmse", 0.850),
+    Quality("gmf", "ml-1m-ncf", "ndcg@10", 0.420),
+    Quality("mlp", "ml-1m-ncf", "ndcg@10", 0.410),
+    Quality("neumf", "ml-1m-ncf", "ndcg@10", 0.430),
+    Quality("cdae", "ml-1m-topn", "ndcg@10", 0.305, quick=True),
+    Quality("autoencoder", "ml-1m-topn", "ndcg@10", 0.255),
+    Quality("mult-dae", "ml-1m-topn", "ndcg@10", 0.275),
+    Quality("mult-vae", "ml-1m-topn", "ndcg@10", 0.275),
+    Quality("autorec", "ml-1m-rating", "rmse", 0.840, quick=True),
 ]
 
 

@@ -168,7 +168,8 @@ TEST_SUITE("factor models") {
 
   TEST_CASE("where there are no factors to find, they do no harm") {
     const Json report = engine_with(planted_ratings(800, 400, 7, 0)).evaluate({{"models", {"mf", "svd++"}}});
-    CHECK(rmse_of(report, 1) < rmse_of(report, 0) + 0.002);
+    CHECK(rmse_of(report, 1) == rmse_of(report, 0));
+    CHECK(report["models"][1]["recipe"]["options"]["factors"] == 0);
     CHECK(rmse_of(report, 2) < rmse_of(report, 0) + 0.002);
   }
 

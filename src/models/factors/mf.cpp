@@ -9,6 +9,12 @@ namespace {
 
 Weights train_mf(Training& training) {
   const RatingProblem problem = RatingProblem::from(training, 0);
+  if (!problem.factors_help) {
+    training.options.set_integer("factors", 0);
+    training.notes.emplace_back(
+        "factors predicted held-out ratings no better than luck would, so there are none; set \"regularization\" to "
+        "keep them");
+  }
   RatingFit fit(training, problem.grid, problem.biases);
   if (training.options.integer("factors") > 0) fit.run(training);
   return problem.weights(training, fit);

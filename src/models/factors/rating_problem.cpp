@@ -1,6 +1,9 @@
 #include "models/factors/rating_problem.hpp"
 
+#include <optional>
+
 #include "compute/vectors.hpp"
+#include "data/estimate.hpp"
 #include "models/factors/descent.hpp"
 
 namespace recsys::models {
@@ -27,22 +30,29 @@ Trial trial_of(const data::Sparse& ratings, Random random) {
   return trial;
 }
 
-double squared_error(const RatingFit& fit, const data::Sparse& ratings) {
-  double squares = 0;
+data::Estimate mean_squared_error(const RatingFit& fit, const data::Sparse& ratings) {
+  std::vector<double> squares(ratings.rows());
+  std::vector<double> counts(ratings.rows());
   for (Row visitor = 0; visitor < ratings.rows(); ++visitor) {
     for (size_t i = ratings.starts[visitor]; i < ratings.starts[visitor + 1]; ++i) {
       const Row item = ratings.columns[i];
       const float error = ratings.values[i] - fit.visitors().bias(visitor) - fit.items().bias(item) -
                           compute::dot(fit.visitors().vectors()[visitor], fit.items().vectors()[item]);
-      squares += error * error;
+      squares[visitor] += error * error;
+      ++counts[visitor];
     }
   }
-  return squares;
+  return data::Estimate::mean(squares, counts);
 }
+
+struct Choice {
+  double regularization;
+  bool factors_help;
+};
 
 /// Walks from the usual value, up or else down, for as long as held-out ratings are predicted better. It takes at most
 /// half of the budget.
-double best_regularization(const Training& training, const data::Sparse& ratings) {
+Choice choose_by_trials(const Training& training, const data::Sparse& ratings) {
   constexpr double kStride = 1.3;
   constexpr int kMostStrides = 6;
   Trial trial = trial_of(ratings, training.random.fork(2));
@@ -53,30 +63,33 @@ double best_regularization(const Training& training, const data::Sparse& ratings
   const auto progress = [&](std::string_view, double fraction) {
     training.progress("choosing regularization", fraction);
   };
-  const auto error_at = [&](double regularization) -> double {
+  const auto error_at = [&](double regularization) -> std::optional<data::Estimate> {
     Training run = training;
     run.progress = progress;
     run.budget /= 2;
-    if (run.out_of_time()) return NAN;
+    if (run.out_of_time()) return std::nullopt;
     run.options.set_real("regularization", regularization);
     RatingFit fit(run, grid, biases);
     fit.run(run);
-    return run.out_of_time() ? NAN : squared_error(fit, trial.held_out);
+    if (run.out_of_time()) return std::nullopt;
+    return mean_squared_error(fit, trial.held_out);
   };
 
   double best = kUsualRegularization;
-  double least_error = error_at(best);
+  auto least_error = trial.held_out.size() > 0 ? error_at(best) : std::nullopt;
+  if (!least_error) return {best, true};
   for (const double stride : {kStride, 1 / kStride}) {
     for (int i = 0; i < kMostStrides; ++i) {
       const double next = std::round(best * stride * 100) / 100;
-      const double error = error_at(next);
-      if (std::isnan(error) || error >= least_error) break;
+      auto error = error_at(next);
+      if (!error || error->value() >= least_error->value()) break;
       best = next;
-      least_error = error;
+      least_error = std::move(error);
     }
     if (best != kUsualRegularization) break;
   }
-  return best;
+  const data::Estimate gain = mean_squared_error(RatingFit(training, grid, biases), trial.held_out) - *least_error;
+  return {best, gain.value() > gain.margin()};
 }
 
 }  // namespace
@@ -100,13 +113,13 @@ RatingProblem RatingProblem::from(Training& training, size_t more_tables) {
                        "lower \"factors\"");
 
   Grid::shelve(ratings);
-  if (factors > 0 && options.real("regularization") == 0) {
-    options.set_real("regularization", best_regularization(training, matrix));
-  }
+  Choice choice{options.real("regularization"), true};
+  if (factors > 0 && choice.regularization == 0) choice = choose_by_trials(training, matrix);
+  options.set_real("regularization", choice.regularization);
   Biases biases(matrix, !has_biases(options));
   biases.standardise(matrix);
   Grid grid(matrix, training.random.fork(1), training.workers);
-  return {std::move(ratings), std::move(biases), std::move(grid)};
+  return {std::move(ratings), std::move(biases), std::move(grid), choice.factors_help};
 }
 
 Weights RatingProblem::weights(const Training& training, const RatingFit& fit) const {

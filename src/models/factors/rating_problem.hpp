@@ -25,6 +25,7 @@ struct RatingProblem {
   data::Interactions ratings;  ///< Its values are in standard units.
   Biases biases;
   Grid grid;
+  bool factors_help;  ///< Unless trial runs found no more than luck between them and plain biases.
 };
 
 }  // namespace recsys::models

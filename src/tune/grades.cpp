@@ -80,7 +80,7 @@ class Sitting {
     if (protocol_.candidates != Protocol::Candidates::kAll) {
       // In the order of their names, so that a target's place among them says nothing.
       candidates.insert(candidates.end(), targets.begin(), targets.end());
-      std::ranges::sort(candidates, std::less<std::string_view>());
+      std::ranges::sort(candidates, {}, [](const char* name) { return std::string_view(name); });
       request.candidates = candidates;
     }
 
@@ -136,7 +136,7 @@ double quantile(std::span<float> values, double share) {
 
 serve::Deployment deploy(const models::Trained& trained, const Exam& exam) {
   return {.model = trained.model,
-          .name = trained.recipe.kind->name.data(),
+          .name = trained.recipe.kind->name.data(),  // NOLINT(bugprone-suspicious-stringview-data-usage): a literal
           .trained_events = exam.split.train.event_count(),
           .trained_meaning = exam.split.train.meaning_version()};
 }

@@ -47,7 +47,7 @@ float softmax_kernel(float* scores, size_t size, float total) {
   for_lanes(size, [&](auto d, size_t i) HWY_ATTR {
     hn::StoreU(hn::Max(hn::LoadU(d, scores + i), hn::LoadU(d, lanes.data())), d, lanes.data());
   });
-  const float top = *std::max_element(lanes.begin(), lanes.end());
+  const float top = std::ranges::max(lanes);
 
   lanes.fill(0);
   for_lanes(size, [&](auto d, size_t i) HWY_ATTR {

@@ -108,11 +108,12 @@ typedef struct recsys_engine recsys_engine;
  *
  * `options` belong to this open engine and are not stored:
  *   "threads"       for training and batches of queries. 0, the default, is one per core; 1 starts no thread.
- *   "memory_limit"  the bytes that one training may use. 0, the default, is three quarters of the machine's memory.
+ *   "memory_limit"  the bytes that one training may use. 0, the default, is 3/4 of the machine's or container's.
  *   "durability"    "full", the default: a write that returned survives a power loss. "process": it survives a crash of
  *                   the process, and returns sooner.
  *   "busy_timeout"  the seconds to wait for another process's write. Default 5.
- *   "read_only"     refuse every write. Default false.
+ *   "read_only"     refuse every write. Default false. A write-protected file needs it; if no one else has that file
+ *                   open, it is taken never to change.
  *   "create"        create the file if it is missing. Default true.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_open(const char* path, const char* options, recsys_engine** engine,
@@ -138,6 +139,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_refresh(recsys_engine* engine, recsy
 /* Describes the engine:
  *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5,
  *    "events_by_type": {"view": 9}, "marks": {SOURCE: SEQUENCE}, "settings": {...}, "options": {...},
+ *    "rating_scale_is_open": whether an import may still set it,
  *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded},
  *    "models": {NAME: {"summary": "...", "predicts_ratings": false, "options": {NAME: OPTION}}}}
  * An OPTION has "default" and "meaning", with "min" and "max" or "choices" where they apply.
@@ -269,13 +271,17 @@ RECSYS_API recsys_status RECSYS_CALL recsys_train(recsys_engine* engine, const c
  *
  * With a NULL `test`, it holds out some of the engine's events, and trains on the rest. Otherwise it trains on them
  * all, and tests on the events of `test`: another engine, usually in memory, that you fill as you would any other.
- * Those events take their meaning from the settings of `engine`. `options`: "models"        a list. Each is a model's
- * name; or an object of the "model", "options", "seed" and "budget" of recsys_train; or {"slot": SLOT}, for the model
- * that is served there or, with a NULL `test`, its recipe. An object may have a "name" for the report. Default: every
- * slot or, with none, the default model. A baseline is always added: "popular", or for ratings "biases". "budget" for
- * each model that has none of its own "seed"          of the split, the samples, and each model that has none of its
- * own. Default 0. "split"         what is held out. "time": the latest events. "last": each visitor's last item.
- * "random": some of each visitor's items. "new_users": some visitors, of whose items four fifths arrive after training.
+ * Those events take their meaning from the settings of `engine`.
+ *
+ * `options`:
+ *   "models"        a list. Each is a model's name; or an object of the "model", "options", "seed" and "budget" of
+ *                   recsys_train; or {"slot": SLOT}, for the model that is served there or, with a NULL `test`, its
+ *                   recipe. An object may have a "name" for the report. Default: every slot or, with none, the default
+ *                   model. A baseline is always added: "popular", or for ratings "biases".
+ *   "budget"        for each model that has none of its own
+ *   "seed"          of the split, the samples, and each model that has none of its own. Default 0.
+ *   "split"         what is held out. "time": the latest events. "last": each visitor's last item. "random": some of
+ *                   each visitor's items. "new_users": some visitors, of whose items four fifths arrive after training.
  *                   Default: "time" where events have times, and otherwise "random".
  *   "share"         of the events, the items or the visitors to hold out. Default 0.1.
  *   "from"          in place of "share": the Unix time from which events are held out
@@ -354,7 +360,7 @@ typedef struct recsys_answer {
 } recsys_answer;
 
 #define RECSYS_ANSWER_ITEM(answer, index) \
-  ((const recsys_item*)(const void*)((const char*)(answer)->items + (index) * (answer)->item_size))
+  ((const recsys_item*)((const char*)(answer)->items + (index) * (answer)->item_size))
 
 /* Holds answers, and owns their strings. Use one again and again: a plain query then allocates nothing. */
 typedef struct recsys_result recsys_result;

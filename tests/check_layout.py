@@ -15,6 +15,8 @@ def include_faults():
         folder = path.relative_to(ROOT / "src").parts[0]
         # The command line knows the library through its public header alone.
         allowed = ["cli"] if folder == "cli" else LAYERS[: LAYERS.index(folder) + 1]
+        if folder != "base" and "thread_local" in path.read_text():
+            yield f"{path.relative_to(ROOT)} has a thread_local; per_thread survives the host's exit handlers"
         for quote, first in re.findall(r'^#include ([<"])([^/>"]+)', path.read_text(), re.MULTILINE):
             if (quote == '"' and first not in allowed) or CONFINED.get(first, folder) != folder:
                 yield f"{path.relative_to(ROOT)} may not include {first}"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cxxabi.h>
 #include <recsys_c.h>
 
 #include "base/error.hpp"
@@ -11,11 +12,13 @@ recsys_status report_failure(recsys_error** error) noexcept;
 
 /// The one exception barrier: every fallible function of the ABI runs its body in this.
 template <class Body>
-recsys_status guarded(recsys_error** error, Body body) noexcept {
+recsys_status guarded(recsys_error** error, Body body) {
   if (error != nullptr) *error = nullptr;
   try {
     body();
     return RECSYS_OK;
+  } catch (const abi::__forced_unwind&) {
+    throw;  // A callback is ending its thread. Stopping that would abort the process.
   } catch (...) {
     return report_failure(error);
   }

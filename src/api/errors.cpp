@@ -13,7 +13,7 @@ struct recsys_error {
 namespace recsys::api {
 namespace {
 
-/// Stands in when there is no memory for an error. Its message fits the string's own buffer.
+/// Stands in when there is no memory for an error. Its strings fit their own buffers, so it owns no memory either.
 recsys_error* no_memory() {
   static recsys_error error{RECSYS_OUT_OF_MEMORY, "out of memory"};
   return &error;

@@ -52,7 +52,7 @@ class Queries {
 };
 
 inline const recsys_item& item_at(const recsys_answer& answer, std::uint64_t index) {
-  return *RECSYS_ANSWER_ITEM(&answer, index);  // NOLINT(bugprone-casting-through-void): the macro is C
+  return *RECSYS_ANSWER_ITEM(&answer, index);
 }
 
 }  // namespace recsys::cli

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::compute {
@@ -13,7 +14,7 @@ namespace recsys::compute {
 /// factor `tolerance`.
 template <class Gradient, class Multiply>
 void conjugate_gradients(std::span<float> x, int steps, float tolerance, Gradient gradient, Multiply multiply) {
-  thread_local Matrix<float> work;
+  auto& work = per_thread<Matrix<float>, struct ConjugateGradients>();
   if (work.cols() != x.size()) work = Matrix<float>(3, x.size());
   const auto residual = work[0];
   const auto direction = work[1];

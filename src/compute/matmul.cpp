@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/immortal.hpp"
+#include "base/per_thread.hpp"
 #include "compute/cpu.hpp"
 #include "compute/vectors.hpp"
 
@@ -27,15 +29,15 @@ class OneOpenMpThread {
 };
 
 const dnnl::engine& cpu_engine() {
-  static const dnnl::engine engine = [] {
+  static const dnnl::engine* const engine = [] {
     // A host that links a oneDNN of its own can capture our calls.
     if (const int loaded = dnnl::version()->major; loaded != DNNL_VERSION_MAJOR) {
       fail(RECSYS_INTERNAL, "", "recsys was built for oneDNN {}, but this process has loaded oneDNN {}",
            DNNL_VERSION_MAJOR, loaded);
     }
-    return dnnl::engine(dnnl::engine::kind::cpu, 0);
+    return &immortal(dnnl::engine(dnnl::engine::kind::cpu, 0));
   }();
-  return engine;
+  return *engine;
 }
 
 Layout layout_of(const Operand& operand) {
@@ -95,7 +97,7 @@ bool has_bf16() {
 void matmul(Operand a, Operand b, View<float> out, Into into) {
   constexpr size_t kMostShapes = 256;
   using Shape = std::array<size_t, 10>;
-  thread_local std::map<Shape, Product> products;
+  auto& products = per_thread<std::map<Shape, Product>>();
 
   const OneOpenMpThread one_thread;
   const Shape shape{out.rows,     out.cols,     a.transposed ? a.rows : a.cols,

@@ -1,7 +1,6 @@
 #include "compute/memory.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <memory>
@@ -29,8 +28,6 @@ void* map_huge(size_t size) {
 }
 
 }  // namespace
-
-size_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
 Memory::Memory(size_t size)
     : data_(is_mapped(size) ? map_huge(round_up(size, kHugePage))

@@ -8,8 +8,6 @@
 
 namespace recsys::compute {
 
-size_t physical_memory();
-
 /// Zeroed bytes, aligned for any SIMD load. Large blocks ask for huge pages, and cost nothing until they are touched.
 class Memory {
  public:

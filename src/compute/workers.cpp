@@ -1,6 +1,5 @@
 #include "compute/workers.hpp"
 
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -8,6 +7,8 @@
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include "compute/machine.hpp"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -85,8 +86,7 @@ class Workers::Team {
 
 // oneTBB prints a warning when it is asked for more threads than there are cores.
 Workers::Workers(size_t threads)
-    : threads_(threads == 1 ? 1
-                            : std::min<size_t>(threads == 0 ? SIZE_MAX : threads, tbb::info::default_concurrency())),
+    : threads_(threads == 1 ? 1 : std::min(threads == 0 ? SIZE_MAX : threads, usable_cores())),
       team_(threads_ > 1 ? std::make_unique<Team>(threads_) : nullptr) {}
 
 Workers::~Workers() = default;

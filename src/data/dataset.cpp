@@ -74,10 +74,8 @@ void Dataset::add_events(const EventBlock& block, Renumbering* renumbering) {
     count_types(run);
     if (head_.count(kSessions) != 0) join_sessions(run, start);
     add_to_lists(run, start, &Event::user, *tables_);
-    add_to_lists(run, start, &Event::item, *tables_);
   }
   if (flags != 0) add_details(block, first);
-  add_to_trend(first);
 }
 
 void Dataset::add_names(std::string_view names, Renumbering* renumbering) {
@@ -104,12 +102,17 @@ void Dataset::configure(const Json& changes) {
   look_up_types();
   if (*head_.types_ != types_in_use || head_.settings().rating_scale != scale) {
     ++head_.meaning_version_;
-    head_.trend_ = {};
-    add_to_trend(0);
+    likings_.reset();
   }
 }
 
+void Dataset::end_import(EventIndex first) {
+  const EventIndex end = head_.event_count_;
+  if (first != end && head_.event(first).time > head_.event(end - 1).time) newest_first_imports_[first] = end;
+}
+
 Snapshot Dataset::snapshot() {
+  digest_new_events();
   Snapshot copy = head_;
   head_.type_counts_.seal();
   head_.item_attributes_.seal();
@@ -121,7 +124,7 @@ Snapshot Dataset::snapshot() {
 uint32_t Dataset::add_name(Space space, std::string_view name) {
   const uint32_t added = tables_->names[space].add(name);
   if (added < head_.count(space)) return added;
-  if (space != kTypes) tables_->lists[space].add_key(added);
+  if (space == kUsers || space == kSessions) tables_->lists[space].add_key(added);
   if (space == kSessions) tables_->sessions.make(added);
   return head_.name_counts_[space]++;
 }
@@ -167,14 +170,29 @@ void Dataset::add_details(const EventBlock& block, EventIndex first) {
   head_.rating_count_ += block.ratings.size();
 }
 
-void Dataset::add_to_trend(EventIndex index) {
-  while (index < head_.event_count_) {
-    for (const Event& event : tables_->events.make_run(index, head_.event_count_ - index)) {
-      if (!event.has(Event::kFuture)) head_.trend_.advance_to(event.time, head_.count(kItems));
-      if (head_.is_liking(event, index)) head_.trend_.add(event.item, head_.type(event).weight, event.time);
-      ++index;
-    }
+[[gnu::always_inline]] inline void Dataset::digest(EventIndex index) {
+  const Event& event = head_.event(index);
+  if (!event.has(Event::kFuture)) head_.trend_.advance_to(event.time, head_.count(kItems));
+  if (!head_.is_liking(event, index)) return;
+  head_.trend_.add(event.item, head_.type(event).weight, event.time);
+  likings_->append(number(event.item), index);
+}
+
+void Dataset::digest_new_events() {
+  if (!likings_) {
+    head_.likings_ = likings_ = std::make_shared<EventLists>();
+    head_.trend_ = {};
+    digested_events_ = digested_items_ = 0;
   }
+  while (digested_items_ < head_.count(kItems)) likings_->add_key(digested_items_++);
+
+  EventIndex next = std::exchange(digested_events_, head_.event_count_);
+  for (auto turned = newest_first_imports_.lower_bound(next); turned != newest_first_imports_.end(); ++turned) {
+    while (next < turned->first) digest(next++);
+    for (EventIndex after = turned->second; after > next;) digest(--after);
+    next = turned->second;
+  }
+  while (next < digested_events_) digest(next++);
 }
 
 void Dataset::look_up_types() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -33,7 +34,10 @@ class Dataset {
 
   const Names& names() const { return tables_->names; }
 
-  /// The present state, which the next change alters.
+  /// Says that the events from `first` on came as one import, since the last snapshot.
+  void end_import(EventIndex first);
+
+  /// The present state, which the next change alters. Its likings and its trend are those of the last snapshot.
   const Snapshot& current() const { return head_; }
 
   Snapshot snapshot();
@@ -42,13 +46,20 @@ class Dataset {
   void count_types(std::span<const Event> events);
   void join_sessions(std::span<Event> events, EventIndex first);
   void add_details(const EventBlock& block, EventIndex first);
-  /// The events from `index` on.
-  void add_to_trend(EventIndex index);
+  void digest_new_events();
+  void digest(EventIndex index);
   void look_up_types();
   const char* keep(std::string_view text);
 
   std::shared_ptr<Tables> tables_ = std::make_shared<Tables>();
   Snapshot head_;
+
+  // The likings and the trend are brought up to date for each snapshot, so that a replay of many changes of meaning
+  // works them out only once.
+  std::shared_ptr<EventLists> likings_;  ///< Null when they must start again.
+  EventIndex digested_events_ = 0;
+  uint32_t digested_items_ = 0;
+  std::map<EventIndex, EventIndex> newest_first_imports_;  ///< Where each begins and ends.
 };
 
 }  // namespace recsys::data

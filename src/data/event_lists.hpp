@@ -20,7 +20,7 @@ class EventLists {
   /// Gives `key` an empty list. Every key needs one before any other use.
   void add_key(uint32_t key) { heads_.make(key); }
 
-  /// `event` is newer than all before it.
+  /// A reader's limit must cut each list in two, so events may come out of order only between two snapshots.
   void append(uint32_t key, EventIndex event) {
     std::atomic<Head>& slot = heads_[key];
     Head head = slot.load(std::memory_order_relaxed);

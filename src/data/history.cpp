@@ -92,7 +92,7 @@ inline uint32_t History::place_of(ItemId item) {
 
 inline void History::add_event(EventIndex index, uint32_t position) {
   const Event& event = snapshot_->event(index);
-  if (!is_contact(event)) return;
+  if (!snapshot_->is_contact(event)) return;
   const float weight = snapshot_->type(event).weight;
   const bool is_rated = event.has(Event::kHasRating);
 

@@ -65,7 +65,7 @@ class History {
   void for_each_seen(Visit visit) const {
     for (const EventIndex index : events_) {
       const Event& event = snapshot_->event(index);
-      if (is_contact(event)) visit(event.item);
+      if (snapshot_->is_contact(event)) visit(event.item);
     }
     for (const ItemId item : extra_) visit(item);
   }
@@ -95,10 +95,6 @@ class History {
     uint32_t next;
   };
   static constexpr uint32_t kNowhere = UINT32_MAX;
-
-  bool is_contact(const Event& event) const {
-    return event.item != ItemId::kNone && (snapshot_->type(event).weight != 0 || event.has(Event::kHasRating));
-  }
 
   uint32_t place_of(ItemId item);
   void add_event(EventIndex index, uint32_t position);

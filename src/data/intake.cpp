@@ -19,7 +19,7 @@ constexpr size_t kMostTextInBlock = size_t{4} << 20;
 void check_time(double time, recsys_status status) {
   constexpr double kYear1 = -62135596800;
   constexpr double kYear10000 = 253402300800;
-  if (time >= kYear1 && time < kYear10000) return;
+  if (std::isfinite(time) && time >= kYear1 && time < kYear10000) return;
   fail(status, "time", "time must be Unix seconds in the years 1 to 9999, not {}{}", time,
        std::isfinite(time) && time > 0 ? "; if that is milliseconds, divide it by 1000" : "");
 }

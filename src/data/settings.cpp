@@ -40,11 +40,6 @@ Json shortest(float number) { return Json::parse(fmt::format("{}", number)); }
 
 }  // namespace
 
-const std::vector<std::string_view>& Settings::keys() {
-  static const std::vector<std::string_view> names{"event_types", "rating_scale", "catalogue", "default_rules"};
-  return names;
-}
-
 Settings::Settings()
     : types{{"view", {1}},       {"click", {1}},  {"play", {1}},     {"rate", {1}},
             {"review", {1}},     {"like", {2}},   {"cart", {2}},     {"purchase", {3}},

@@ -28,7 +28,7 @@ struct RatingScale {
 
 /// What gives the data its meaning. recsys_configure documents each.
 struct Settings {
-  static const std::vector<std::string_view>& keys();
+  static std::vector<std::string_view> keys() { return {"event_types", "rating_scale", "catalogue", "default_rules"}; }
 
   Settings();
 

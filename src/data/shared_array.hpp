@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "base/immortal.hpp"
+
 namespace recsys::data {
 
 /// An array that is copied in O(1), for the values that change between snapshots. Copies share pages, and the first
@@ -17,7 +19,7 @@ class SharedArray {
   static constexpr size_t kPageSize = PageSize;
 
   std::span<const T, kPageSize> page(size_t number) const {
-    static const Page blank{};
+    static const Page& blank = immortal(Page());
     const bool present = directory_ && number < directory_->pages.size() && directory_->pages[number];
     return present ? directory_->pages[number]->values : blank.values;
   }

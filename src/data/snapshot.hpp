@@ -56,6 +56,11 @@ class Snapshot {
   uint32_t meaning_version() const { return meaning_version_; }
   const EventType& type(const Event& event) const { return (*types_)[number(event.type)]; }
 
+  /// Whether its item was more than shown.
+  bool is_contact(const Event& one) const {
+    return one.item != ItemId::kNone && (type(one).weight != 0 || one.has(Event::kHasRating));
+  }
+
   /// Whether this event, taken alone, says that its item was liked.
   bool is_liking(EventIndex i) const { return is_liking(event(i), i); }
   bool is_liking(const Event& one, EventIndex i) const {
@@ -63,8 +68,15 @@ class Snapshot {
            (!one.has(Event::kHasRating) || settings_->rating_scale.likes(rating(i)));
   }
 
-  /// Calls `visit(event)` for the events of a user, a session or an item, latest arrival first, while it returns true.
-  /// A user's are those that name them or came after their session was theirs; `gather` adds the earlier ones.
+  /// Calls `visit(event)` for an item's liking events, latest first, while it returns true. That is by arrival, but an
+  /// import that came newest first is taken the other way round.
+  template <class Visit>
+  void walk_likings(ItemId item, Visit&& visit) const {
+    likings_->walk(number(item), event_count_, visit);
+  }
+
+  /// The same for all events of a user or a session, by arrival. A user's are those that name them or came after their
+  /// session was theirs; `gather` adds the earlier ones.
   template <class Id, class Visit>
   void walk(Id id, Visit&& visit) const {
     tables_->lists[kSpaceOf<Id>].walk(number(id), event_count_, visit);
@@ -115,6 +127,8 @@ class Snapshot {
   SharedArray<uint64_t, 16> type_counts_;
   AttributeArray item_attributes_;
   AttributeArray user_attributes_;
+  // These depend on what the events mean.
+  std::shared_ptr<const EventLists> likings_;  ///< By item.
   Trend trend_;
 };
 

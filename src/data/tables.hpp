@@ -30,8 +30,8 @@ struct Tables {
   StableArray<const char*> contexts;
   std::pmr::monotonic_buffer_resource text_arena;
 
-  /// By space, but for the types.
-  std::array<EventLists, kTypes> lists;
+  /// Of the users, and of the sessions.
+  std::array<EventLists, 2> lists;
 };
 
 }  // namespace recsys::data

@@ -18,7 +18,7 @@ void Trend::rebase(uint32_t item_count) {
     const double days_moved = std::min<double>((first_day - first_day_) / kSecondsPerDay, kDaysBefore);
     const float shrink = kGains[kDaysBefore - static_cast<int>(days_moved)];
     for (uint32_t item = 0; item < item_count; ++item) {
-      if (scores_[item] > 0) scores_.edit(item) = std::max(scores_[item] * shrink, kGains[0]);
+      if (scores_[item] > 0) scores_.edit(item) = std::max(scores_[item] * shrink, std::numeric_limits<float>::min());
     }
   }
   first_day_ = first_day;

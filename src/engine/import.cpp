@@ -56,9 +56,8 @@ Json Import::commit() {
   if (is_broken_) fail(RECSYS_OUT_OF_MEMORY, "", "the import ran out of memory earlier, and was discarded");
   Json report{{"added", 0}, {"repeated", true}};
   if (!staging_) return report;
-  writer_.write([&](const Replica& replica, store::Log& log) {
+  staging_->commit(key_, [&](const Replica& replica, store::Log&) {
     Writer::Records records;
-    if (log.has_bundle(key_)) return records;
     check_room(replica.dataset().current(), event_count_);
     report = {{"added", event_count_}, {"repeated", false}};
     if (const auto scale = new_scale(replica.dataset().current())) {
@@ -66,7 +65,6 @@ Json Import::commit() {
       records.push_back({.kind = store::Kind::kSettings, .text = setting.dump()});
       report.update(setting);
     }
-    log.seal_bundle(staging_->bundle(), key_);
     records.push_back(
         {.kind = store::Kind::kImport, .text = Json{{"bundle", staging_->bundle()}, {"events", event_count_}}.dump()});
     return records;

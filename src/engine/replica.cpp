@@ -69,7 +69,7 @@ void Replica::apply_attributes(data::Space space, store::RecordView record) {
 }
 
 void Replica::apply_import(const Json& record, store::Log& log) {
-  const uint64_t before = dataset_.current().event_count();
+  const data::EventIndex before = dataset_.current().event_count();
   data::Dataset::Renumbering renumbering;
   log.read_parts(record.at("bundle"), [&](store::RecordView part) {
     store::unpack(part, block_);
@@ -78,6 +78,7 @@ void Replica::apply_import(const Json& record, store::Log& log) {
   if (dataset_.current().event_count() - before != record.at("events")) {
     fail(RECSYS_CORRUPT, "", "the file is damaged: a part of an import is missing");
   }
+  dataset_.end_import(before);
 }
 
 }  // namespace recsys::engine

@@ -29,7 +29,7 @@ double share_of_repeats(const data::Snapshot& data) {
       }
       std::ranges::sort(liked);
       likings += liked.size();
-      repeats += liked.end() - std::unique(liked.begin(), liked.end());
+      repeats += std::ranges::unique(liked).size();
     }
     if (likings > 0) break;
   }
@@ -49,12 +49,12 @@ Json publish(Writer& writer, const models::Trained& trained, const data::Snapsho
     written += part.numbers.size();
   });
   progress("storing", 1);
-  writer.write(
+  staging.commit(
+      "",
       [&](const Replica& replica, store::Log& log) -> Writer::Records {
         const Replica::StoredModel* const old = replica.stored_model(report["slot"]);
         report["version"] = old != nullptr ? old->version + 1 : 1;
         if (old != nullptr) log.drop_bundle(old->bundle);
-        log.seal_bundle(staging.bundle(), "");
         return {model_record(staging.bundle(), report, trained_on)};
       },
       trained.model);

@@ -23,6 +23,8 @@ Marks Writer::marks() {
 void Writer::write(Prepare prepare, const std::shared_ptr<const models::Model>& trained) {
   require_writable();
   const std::scoped_lock lock(mutex_);
+  // Catching up on a large import takes long, and other processes should not wait for that.
+  catch_up_reading();
   Transaction transaction = log_.begin(Transaction::kWrite);
   catch_up();
   const Records records = prepare(*replica_, log_);
@@ -49,8 +51,7 @@ void Writer::transact(FunctionRef<void(store::Log&)> work) {
 
 void Writer::refresh() {
   const std::scoped_lock lock(mutex_);
-  const Transaction transaction = log_.begin(Transaction::kRead);
-  catch_up();
+  catch_up_reading();
 }
 
 void Writer::set_options(const Json& changes) {
@@ -76,6 +77,11 @@ void Writer::catch_up() {
   });
 }
 
+void Writer::catch_up_reading() {
+  const Transaction transaction = log_.begin(Transaction::kRead);
+  catch_up();
+}
+
 void Writer::update(FunctionRef<void(Replica&)> apply) {
   // Held here meanwhile, so that an exception discards it.
   std::unique_ptr<Replica> replica = replica_ ? std::move(replica_) : std::make_unique<Replica>();
@@ -89,12 +95,27 @@ Staging::Staging(Writer& writer) : writer_(writer) {
 }
 
 Staging::~Staging() {
+  if (is_kept_) return;
   try {
     writer_.transact([&](store::Log& log) {
       if (log.is_staged(bundle_)) log.drop_bundle(bundle_);
     });
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no one can see it, and a later staging drops it.
   }
+}
+
+void Staging::commit(std::string_view key, Writer::Prepare prepare,
+                     const std::shared_ptr<const models::Model>& trained) {
+  bool is_sealed = false;
+  writer_.write(
+      [&](const Replica& replica, store::Log& log) {
+        if (log.has_bundle(key)) return Writer::Records();
+        log.seal_bundle(bundle_, key);
+        is_sealed = true;
+        return prepare(replica, log);
+      },
+      trained);
+  is_kept_ = is_sealed;
 }
 
 void Staging::add(std::span<const store::RecordView> parts) {

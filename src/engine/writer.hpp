@@ -45,6 +45,7 @@ class Writer {
  private:
   void use(Options options);
   void catch_up();
+  void catch_up_reading();
   void update(FunctionRef<void(Replica&)> apply);
 
   std::mutex mutex_;
@@ -55,7 +56,7 @@ class Writer {
   Published<serve::State> state_;
 };
 
-/// A bundle on its way into the file. It is dropped unless a write seals it.
+/// A bundle on its way into the file. It is dropped unless it is committed.
 class Staging {
  public:
   explicit Staging(Writer& writer);
@@ -67,9 +68,14 @@ class Staging {
   /// In one transaction.
   void add(std::span<const store::RecordView> parts);
 
+  /// Seals the bundle, in a write whose records name it. Does nothing if a bundle has `key` already.
+  void commit(std::string_view key, Writer::Prepare prepare,
+              const std::shared_ptr<const models::Model>& trained = nullptr);
+
  private:
   Writer& writer_;
   store::BundleId bundle_ = 0;
+  bool is_kept_ = false;
 };
 
 }  // namespace recsys::engine

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/per_thread.hpp"
 #include "compute/inverse.hpp"
 #include "compute/vectors.hpp"
 #include "models/table.hpp"
@@ -74,7 +75,7 @@ Weights train_ease(Training& training) {
   for (Row item = 0; item < items; ++item) factors[item] = -1 / table[item][item];
   training.workers.run_ranges(items, 64, [&](size_t begin, size_t end) {
     for (Row item = begin; item < end; ++item) {
-      std::transform(factors.begin(), factors.end(), table[item].begin(), table[item].begin(), std::multiplies());
+      std::ranges::transform(factors, table[item], table[item].begin(), std::multiplies());
       table[item][item] = 0;
     }
   });
@@ -105,7 +106,7 @@ class Ease final : public Model {
  private:
   void score(const Basket& basket, index::TopK& top) const {
     if (basket.rows.empty()) return;
-    thread_local std::vector<float> scores;
+    auto& scores = per_thread<std::vector<float>, Ease>();
     scores.assign(table_.cols, 0);
     compute::add_rows(table_, basket.rows, basket.weights.data(), scores.data());
     top.offer_rows(scores, items());

@@ -171,7 +171,7 @@ Kind item_knn() {
        Option::real("activity_discount", 0.75, 0, 2, "How much less a visitor who likes a lot says about each pair."),
        Option::real("popularity_discount", 0.5, 0, 1, "How much popular neighbours are held back. 0.5 is the cosine."),
        Option::integer("max_history", 5000, 2, 1e9,
-                       "Learn from each visitor's latest so many items; the cost grows with its square.")},
+                       "Learn from the so many items that each visitor met last; the cost grows with its square.")},
       train_item_knn,
       load<ItemKnn>};
 }

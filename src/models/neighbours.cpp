@@ -59,7 +59,7 @@ class Walker {
   void walk(const data::History& asker, const NeighbourWalk& bounds, index::TopK& top) {
     if (seeds_.empty()) return;
     const data::Snapshot& data = asker.snapshot();
-    find_visits(data, asker.visitor(), bounds.sample);
+    find_visits(data, asker.visitor(), bounds);
 
     nearest_.reset(bounds.neighbours);
     for (uint32_t i = 0; i < visits_.size(); ++i) {
@@ -78,17 +78,19 @@ class Walker {
   }
 
  private:
-  void find_visits(const data::Snapshot& data, data::Visitor asker, size_t sample) {
+  void find_visits(const data::Snapshot& data, data::Visitor asker, const NeighbourWalk& bounds) {
     visits_.clear();
     places_.clear();
     for (const Seed& seed : seeds_) {
-      size_t left = sample;
-      data.walk(seed.item, [&](EventIndex index) {
+      size_t left = bounds.sample;
+      data.walk_likings(seed.item, [&](EventIndex index) {
         const data::Event& event = data.event(index);
-        const bool has_session = event.session != SessionId::kNone;
-        const bool is_own = (has_session && event.session == asker.session) ||
-                            (event.user != UserId::kNone && event.user == asker.user);
-        if (!is_own && data.is_liking(index)) share(seed, {has_session ? UserId::kNone : event.user, event.session});
+        const SessionId session = event.session;
+        const UserId user = event.user != UserId::kNone ? event.user : data.first_user(session);
+        const bool is_own =
+            (user != UserId::kNone && user == asker.user) || (session != SessionId::kNone && session == asker.session);
+        const bool by_user = session == SessionId::kNone || (bounds.visits_are_users && user != UserId::kNone);
+        if (!is_own) share(seed, by_user ? data::Visitor{.user = user} : data::Visitor{.session = session});
         return --left > 0;
       });
     }
@@ -102,18 +104,30 @@ class Walker {
     if (std::exchange(visit.last_shared, seed.item) != seed.item) visit.overlap += seed.weight;
   }
 
-  /// A neighbour votes once for an item, however often it came back to it.
+  /// A neighbour votes once for an item, however often it came back to it, and not at all for one that it also rejected
+  /// or rated badly.
   void vote(const data::Snapshot& data, data::Visitor visitor, size_t depth, float weight) {
+    // Likings may be rare among impressions, but the walk has to end.
+    constexpr size_t kEventsPerLiking = 32;
+    size_t events_left = depth * kEventsPerLiking;
     const auto note = [&](EventIndex index) {
-      if (data.is_liking(index)) own_items_.add(number(data.event(index).item), 1);
-      return --depth > 0;
+      const data::Event& event = data.event(index);
+      if (data.is_liking(event, index)) {
+        own_items_.add(number(event.item), 1);
+        --depth;
+      } else if (data.is_contact(event)) {
+        own_items_.add(number(event.item), INFINITY);
+      }
+      return depth > 0 && --events_left > 0;
     };
     if (visitor.session != SessionId::kNone) {
       data.walk(visitor.session, note);
     } else {
       data.walk(visitor.user, note);
     }
-    own_items_.drain([&](uint32_t item, float) { votes_.add(item, weight); });
+    own_items_.drain([&](uint32_t item, float likings) {
+      if (likings != INFINITY) votes_.add(item, weight);
+    });
   }
 
   std::vector<std::pair<uint32_t, ItemId>> latest_;

@@ -16,7 +16,8 @@ class SessionKnn final : public Model {
  public:
   explicit SessionKnn(const Loading& loading)
       : Model(loading),
-        walk_{.recent_items = static_cast<size_t>(loading.options.integer("recent_items")),
+        walk_{.visits_are_users = false,
+              .recent_items = static_cast<size_t>(loading.options.integer("recent_items")),
               .sample = static_cast<size_t>(loading.options.integer("sample")),
               .neighbours = static_cast<size_t>(loading.options.integer("neighbours")),
               .depth = static_cast<size_t>(loading.options.integer("depth")),
@@ -39,9 +40,9 @@ Kind session_knn() {
       "session-knn",
       "What similar sessions went on to. For anonymous visitors; it reads live events, so it never needs retraining.",
       {Option::integer("neighbours", 300, 1, 10000, "How many similar sessions vote."),
-       Option::integer("sample", 500, 1, 100000, "How many of an item's latest events are searched for them."),
+       Option::integer("sample", 500, 1, 100000, "How many of an item's latest likings are searched for them."),
        Option::integer("recent_items", 10, 1, 1000, "How many of the history's latest items are matched."),
-       Option::integer("depth", 100, 1, 100000, "How many of a similar session's latest events get its vote."),
+       Option::integer("depth", 100, 1, 100000, "How many of a similar session's latest likings get its vote."),
        Option::real("decay", 0.7, 0.01, 1, "What an item of the history counts for, relative to the next.")},
       train_session_knn,
       load<SessionKnn>};

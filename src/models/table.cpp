@@ -1,5 +1,7 @@
 #include "models/table.hpp"
 
+#include "base/immortal.hpp"
+
 namespace recsys::models {
 
 // A model is one file that defines its function, and one row here.
@@ -12,11 +14,24 @@ Kind bpr();
 Kind fism();
 Kind mf();
 Kind svdpp();
+Kind gmf();
+Kind mlp();
+Kind neumf();
+Kind autoencoder();
+Kind cdae();
+Kind autorec();
+Kind mult_dae();
+Kind mult_vae();
 
 std::span<const Kind> all_kinds() {
-  static const std::vector<Kind> kinds{
-      popular(), item_knn(), session_knn(), ease(), als(), bpr(), fism(), mf(), svdpp(),
-  };
+  // clang-format off
+  static const auto& kinds = immortal(std::vector<Kind>{
+      popular(), item_knn(), session_knn(), ease(), als(),
+      bpr(), fism(), mf(), svdpp(),
+      gmf(), mlp(), neumf(),
+      autoencoder(), cdae(), autorec(), mult_dae(), mult_vae(),
+  });
+  // clang-format on
   return kinds;
 }
 

@@ -1,5 +1,6 @@
 #include "models/vector_model.hpp"
 
+#include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::models {
@@ -40,7 +41,7 @@ std::span<const float> VectorModel::vector_of(const Query& query) const {
 }
 
 std::span<float> VectorModel::zero_vector() const {
-  thread_local std::vector<float> vector;
+  auto& vector = per_thread<std::vector<float>, VectorModel>();
   vector.assign(item_vectors_.cols, 0);
   return vector;
 }

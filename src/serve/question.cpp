@@ -21,6 +21,11 @@ void Question::read(const State& state, const Request& request) {
   data::Visitor visitor;
   if (request.user) visitor.user = find<data::UserId>(data, *request.user, "user");
   if (request.session) visitor.session = find<data::SessionId>(data, *request.session, "session");
+  // A session that has a user adds nothing to another's history, also where that other is new to us.
+  if (request.user && visitor.user == data::UserId::kNone && visitor.session != data::SessionId::kNone &&
+      data.first_user(visitor.session) != data::UserId::kNone) {
+    visitor.session = data::SessionId::kNone;
+  }
   find_items(data, request.history, "history", extra_);
   find_items(data, request.similar_to, "similar_to", similar_to_);
   find_items(data, request.candidates.value_or(Request::Ids()), "candidates", candidates_);

@@ -1,12 +1,13 @@
 #include "serve/state.hpp"
 
 #include "base/error.hpp"
+#include "base/immortal.hpp"
 #include "base/strings.hpp"
 
 namespace recsys::serve {
 
 const Deployment& find_slot(const Slots& slots, std::string_view slot) {
-  static const Deployment untrained;
+  static const auto& untrained = immortal(Deployment());
   if (const auto found = slots.find(slot); found != slots.end()) return found->second;
   if (slot == kDefaultSlot) return untrained;
   std::vector<std::string_view> names{kDefaultSlot};

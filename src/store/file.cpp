@@ -1,6 +1,7 @@
 #include "store/file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -27,14 +28,12 @@ CREATE TABLE parts(
 CREATE INDEX parts_by_bundle ON parts(bundle);
 )";
 
-/// Returns the name to give SQLite, which reads a meaning into ":memory:" and "file:..." but not into an absolute path.
-std::string find_or_create(const std::string& path, const Access& access) {
+std::filesystem::path find_or_create(const std::string& path, const Access& access) {
   if (path.empty()) fail(RECSYS_INVALID_ARGUMENT, "path", "the path is empty; pass NULL for an engine in memory");
   if (access.create && !access.read_only) {
     // The file will hold people's histories, so it is private to its owner. SQLite gives the WAL the same mode.
-    if (const int created = open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600); created >= 0) {
-      close(created);
-    } else if (const int cause = errno; cause != EEXIST) {
+    // Not open(): closing a descriptor drops every lock that this process has on the file.
+    if (const int cause = mknod(path.c_str(), S_IFREG | 0600, 0) == 0 ? 0 : errno; cause != 0 && cause != EEXIST) {
       fail(RECSYS_IO, path, "{} cannot be created: {}", path, std::generic_category().message(cause));
     }
   }
@@ -49,6 +48,24 @@ std::string find_or_create(const std::string& path, const Access& access) {
     fail(RECSYS_FOREIGN_FILE, path, "{} is not a recsys file", path);
   }
   return found;
+}
+
+/// The name to give SQLite, which reads a meaning into ":memory:" and "file:..." but not into an absolute path.
+std::string address_of(const std::filesystem::path& file, const Access& access) {
+  const auto is_writable = [](const std::string& path) {
+    return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+  };
+  const bool has_wal = std::filesystem::exists(file.string() + "-wal");
+  if (is_writable(file) && (has_wal || is_writable(file.parent_path()))) return file;
+  if (!access.read_only) {
+    fail(RECSYS_READ_ONLY, file.string(), "{} or its folder is write-protected; to read it, open it with \"read_only\"",
+         file.string());
+  }
+  if (has_wal) return file;
+  // Otherwise SQLite would try to create the WAL, and fail or leave one that the file's owner cannot write.
+  std::string uri = "file:";
+  for (const char byte : file.string()) uri += fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+  return uri + "?immutable=1";
 }
 
 /// False for a database that holds nothing yet. Refuses any other that is not ours.
@@ -82,7 +99,7 @@ void switch_to_wal(Connection& connection, double busy_timeout) {
 
 Connection open_file(const std::optional<std::string>& path, const Access& access) {
   const std::string name = path.value_or(":memory:");
-  Connection connection(path ? find_or_create(*path, access) : name);
+  Connection connection(name, path ? address_of(find_or_create(*path, access), access) : name);
   connection.set_busy_timeout(access.busy_timeout);
   const bool is_new = [&] {
     const Transaction reading(connection, Transaction::kRead);

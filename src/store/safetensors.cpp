@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "compute/machine.hpp"
 
 namespace recsys::store {
 namespace {
@@ -15,11 +16,11 @@ using HeaderSize = uint64_t;
 [[noreturn]] void damaged(std::string_view cause) { fail(RECSYS_CORRUPT, "", "the model is damaged: {}", cause); }
 
 size_t byte_size(const Tensor& tensor) {
-  static const std::map<std::string_view, size_t> element_sizes{{"F32", 4}, {"F64", 8}, {"U32", 4}, {"U8", 1}};
+  const std::map<std::string_view, size_t> element_sizes{{"F32", 4}, {"F64", 8}, {"U32", 4}, {"U8", 1}};
   const auto element = element_sizes.find(tensor.type);
   size_t size = 0;
   if (element == element_sizes.end() || __builtin_mul_overflow(tensor.rows, tensor.cols, &size) ||
-      size > compute::physical_memory() / element->second) {
+      size > compute::usable_memory() / element->second) {
     damaged("a tensor has an unknown type, or is larger than this machine's memory");
   }
   return size * element->second;

@@ -32,8 +32,10 @@ class Connection {
     sqlite3_stmt* statement_;
   };
 
-  /// The file exists, or `path` is ":memory:". A write-protected file opens for reading.
-  explicit Connection(std::string path);
+  /// `address` is what SQLite opens: a file that exists, its URI, or ":memory:". `path` names it in errors. A
+  /// write-protected file opens for reading.
+  Connection(std::string path, const std::string& address);
+  explicit Connection(const std::string& path) : Connection(path, path) {}
 
   /// Runs any number of statements.
   void script(const std::string& sql);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "support/shop.hpp"
 
@@ -54,6 +55,22 @@ TEST_CASE("a warm query allocates nothing" * doctest::skip(!kCountsAllocations))
     CHECK_MESSAGE(allocations_in_queries() == 0, model);
   }
   recsys_result_free(result);
+}
+
+TEST_CASE("a thread may still ask from its exit handlers") {
+  const Engine engine;
+  engine.add(Shop().events());
+  engine.train({{"model", "als"}});
+  std::vector<Answer> answers;
+  std::function ask = [&] { answers.push_back(engine.recommend({.history = {Shop::item(1)}})); };
+  pthread_key_t key{};
+  pthread_key_create(&key, [](void* function) { (*static_cast<decltype(ask)*>(function))(); });
+  std::jthread([&] {
+    ask();
+    pthread_setspecific(key, &ask);
+  }).join();
+  pthread_key_delete(key);
+  CHECK(answers.at(1) == answers.at(0));
 }
 
 TEST_CASE("an engine with one thread starts none") {

@@ -19,7 +19,7 @@ const Shop kShop;
 /// Runs `test` as a subcase for each model, so that `-sc=NAME` picks one.
 void for_each_model(const std::function<void(const models::Kind&, const Json& recipe)>& test) {
   for (const models::Kind& kind : models::all_kinds()) {
-    SUBCASE(kind.name.data()) { test(kind, {{"model", kind.name}}); }
+    SUBCASE(std::string(kind.name).c_str()) { test(kind, {{"model", kind.name}}); }
   }
 }
 

@@ -43,6 +43,51 @@ TEST_CASE("an anonymous session adds to its user's history, and another user's s
   CHECK(engine.recommend({.user = "ann", .session = "bo's"}) == engine.recommend({.user = "ann"}));
 }
 
+TEST_CASE("a new user on a shared device does not inherit the last one's session") {
+  const Engine engine = corner_shop();
+  engine.add({{.user = "bo", .session = "tablet", .item = "hammer"}});
+  CHECK(engine.recommend({.user = "new", .session = "tablet"}).items == engine.recommend({}).items);
+}
+
+TEST_CASE("live neighbours look past impressions and across a user's sessions, and skip what was rejected") {
+  const Engine engine;
+  Events events;
+  for (const char* item : {"x", "liked", "returned", "panned"})
+    events.push_back({.user = "a", .session = item, .item = item});
+  events.push_back({.user = "a", .item = "returned", .type = "return"});
+  events.push_back({.user = "a", .item = "panned", .rating = 1});
+  events.insert(events.end(), 1000, {.user = "a", .item = "x", .type = "impression"});
+  engine.add(events);
+  const Ask ask{.history = {"x"}, .rules = R"({"sources": ["neighbours"]})"};
+  CHECK(engine.recommend(ask).items == Ids{"liked"});
+
+  engine.add({{.user = "b", .item = "x", .type = "impression"}, {.user = "b", .item = "shown", .type = "impression"}});
+  engine.configure({{"event_types", {{"impression", 1}}}});
+  CHECK(engine.recommend(ask).items == Ids{"shown"});
+}
+
+TEST_CASE("live neighbours follow the latest visits, whichever way an import is sorted") {
+  Events events;
+  for (int k = 0; k < 400; ++k) {
+    for (const char* item : {"x", k < 300 ? "old" : "new"})
+      events.push_back({.session = std::to_string(k), .item = item, .time = 1e9 + k});
+  }
+  for (int way = 0; way < 2; ++way, std::ranges::reverse(events)) {
+    const Engine engine;
+    engine.import(events);
+    CHECK(engine.recommend({.history = {"x"}, .count = 1}).items == Ids{"new"});
+  }
+}
+
+TEST_CASE("an old import keeps its order in the trend after a live event") {
+  const Engine engine;
+  Events old{{.user = "u", .item = "first", .time = 1e9}, {.user = "u", .item = "rare", .time = 1e9 - 1e7}};
+  old.insert(old.end(), 20, {.user = "u", .item = "common", .time = 1e9 - 1e7});
+  engine.add(old);
+  engine.add({{.user = "u", .item = "live"}});
+  CHECK(engine.recommend({}).items == Ids{"live", "first", "common", "rare"});
+}
+
 TEST_CASE("seen items are allowed by default with candidates or similar_to, and rejected ones never") {
   const Engine engine = corner_shop();
   const Ids both{"tea", "vase"};

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -66,6 +67,23 @@ TEST_CASE("a new file is private, is one file once closed, and can be opened rea
   CHECK(engine.recommend({.user = Shop::user(0)}).sources[0] == "als");
   check_fails(RECSYS_READ_ONLY, "read_only", [&] { engine.add({{.user = "u", .item = "i"}}); });
   check_fails(RECSYS_READ_ONLY, "read_only", [&] { engine.train(Json::object()); });
+}
+
+TEST_CASE("a write-protected file is read with no trace, and is not opened for writing") {
+  const Scratch scratch;
+  const std::string path = scratch.path("100% #1?.db");
+  make_shop_file(path);
+  fs::permissions(path, fs::perms{0444});
+  for (const int folder_mode : {0555, 0777}) {
+    fs::permissions(scratch.path(""), static_cast<fs::perms>(folder_mode));
+    // Nothing is protected from root.
+    const uid_t user = geteuid();
+    if (user == 0) REQUIRE(seteuid(65534) == 0);
+    CHECK_NOTHROW(Engine(path, {{"read_only", true}}).recommend({}).items.at(9));
+    check_fails(RECSYS_READ_ONLY, "write-protected", [&] { Engine{path}; });
+    REQUIRE(seteuid(user) == 0);
+    CHECK(std::distance(fs::directory_iterator(scratch.path("")), {}) == 1);
+  }
 }
 
 TEST_CASE("damage to the events is refused") {

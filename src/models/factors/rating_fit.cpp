@@ -1,5 +1,6 @@
 #include "models/factors/rating_fit.hpp"
 
+#include "compute/vectors.hpp"
 #include "models/factors/descent.hpp"
 
 namespace recsys::models {
@@ -47,6 +48,11 @@ void RatingFit::epoch(float rate, Random random, const float* anchors) {
 
 void RatingFit::run(Training& training) {
   descend(training, items_.vectors(), [&](float rate, Random random) { epoch(rate, random); });
+}
+
+float RatingFit::predict(data::Row visitor, data::Row item) const {
+  return visitors_.bias(visitor) + items_.bias(item) +
+         compute::dot(visitors_.vectors()[visitor], items_.vectors()[item]);
 }
 
 }  // namespace recsys::models

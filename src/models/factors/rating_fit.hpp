@@ -26,6 +26,8 @@ class RatingFit {
   /// All the epochs, with no anchors.
   void run(Training& training);
 
+  float predict(data::Row visitor, data::Row item) const;
+
   const Side& visitors() const { return visitors_; }
   const Side& items() const { return items_; }
 

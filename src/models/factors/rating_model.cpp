@@ -9,7 +9,6 @@
 namespace recsys::models {
 namespace {
 
-constexpr size_t kMostRatings = 2048;
 constexpr int kFoldInSteps = 16;
 constexpr float kTolerance = 3e-3F;
 /// Where a history has likes but no rating, each counts as rated so many units above what the biases expect.
@@ -28,7 +27,11 @@ RatingModel::RatingModel(const Loading& loading)
 }
 
 void RatingModel::rate(const Query& query, std::span<const ItemId> items, std::span<float> ratings) const {
-  const std::span<const float> vector = vector_of(query);
+  rate_by(vector_of(query), items, ratings);
+}
+
+void RatingModel::rate_by(std::span<const float> vector, std::span<const ItemId> items,
+                          std::span<float> ratings) const {
   for (size_t i = 0; i < items.size(); ++i) {
     float sum = vector.empty() ? 0 : vector[factors_ + 1];
     if (const Row row = this->items().row(items[i]); row != data::kNoRow) {

@@ -9,22 +9,30 @@ namespace recsys::models {
 /// product orders a list by predicted rating, and the visitor's bias is kept and cached with the rest.
 class RatingModel : public VectorModel, public Rater {
  public:
+  /// Only so many of a history's latest ratings are folded in.
+  static constexpr size_t kMostRatings = 2048;
+
   explicit RatingModel(const Loading& loading);
 
-  void rate(const Query& query, std::span<const ItemId> items, std::span<float> ratings) const final;
+  void rate(const Query& query, std::span<const ItemId> items, std::span<float> ratings) const override;
 
  protected:
   /// Adds what the history suggests for z before any rating is looked at. Returns false where that is nothing.
   virtual bool add_anchor(data::History& /*history*/, std::span<float> /*vector*/) const { return false; }
 
-  size_t factors() const { return factors_; }
-
- private:
-  bool fold_in(data::History& history, std::span<float> vector) const final;
+  bool fold_in(data::History& history, std::span<float> vector) const override;
 
   /// Each rated item that the model knows, with what the mean and its bias leave of the rating.
-  void set_to_ratings(data::History& history, Basket& basket) const;
+  virtual void set_to_ratings(data::History& history, Basket& basket) const;
 
+  /// As `rate`, for the visitor with this vector, which may be empty.
+  void rate_by(std::span<const float> vector, std::span<const ItemId> items, std::span<float> ratings) const;
+
+  size_t factors() const { return factors_; }
+  double mean() const { return mean_; }
+  double unit() const { return unit_; }
+
+ private:
   /// Ridge regression of the residuals on their items' [q, 1]. `x` is [z, b_u]: it starts as [anchor, 0], and that is
   /// what the penalty draws it towards.
   void regress(std::span<const Row> rows, std::span<const float> residuals, bool with_bias, std::span<float> x) const;

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "compute/vectors.hpp"
 #include "data/estimate.hpp"
 #include "models/factors/descent.hpp"
 
@@ -35,9 +34,7 @@ data::Estimate mean_squared_error(const RatingFit& fit, const data::Sparse& rati
   std::vector<double> counts(ratings.rows());
   for (Row visitor = 0; visitor < ratings.rows(); ++visitor) {
     for (size_t i = ratings.starts[visitor]; i < ratings.starts[visitor + 1]; ++i) {
-      const Row item = ratings.columns[i];
-      const float error = ratings.values[i] - fit.visitors().bias(visitor) - fit.items().bias(item) -
-                          compute::dot(fit.visitors().vectors()[visitor], fit.items().vectors()[item]);
+      const float error = ratings.values[i] - fit.predict(visitor, ratings.columns[i]);
       squares[visitor] += error * error;
       ++counts[visitor];
     }

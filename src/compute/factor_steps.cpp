@@ -48,7 +48,8 @@ HWY_INLINE void with_width(size_t width, Use use) {
 }
 
 template <bool kAnchored, class Width>
-HWY_INLINE void rating_batch(const Factors& factors, const float* anchors, std::span<const Cell> batch, Width width) {
+HWY_INLINE void rating_batch(const Factors& factors, const float* anchors, std::span<const MatrixCell> batch,
+                             Width width) {
   float errors[kLanes];
   for (size_t k = 0; k < batch.size(); ++k) {
     const float* const user = factors.users.data + batch[k].user * width;
@@ -59,7 +60,7 @@ HWY_INLINE void rating_batch(const Factors& factors, const float* anchors, std::
         batch[k].value - factors.user_states[batch[k].user].bias - factors.item_states[batch[k].item].bias - total(sum);
   }
   for (size_t k = 0; k < batch.size(); ++k) {
-    const Cell cell = batch[k];
+    const MatrixCell cell = batch[k];
     float* const user = factors.users.data + cell.user * width;
     float* const item = factors.items.data + cell.item * width;
     const Step of_user(factors.user_states[cell.user], errors[k]);
@@ -120,7 +121,7 @@ std::span<const Example> batch_at(std::span<const Example> examples, size_t firs
 }  // namespace
 
 // The factors are passed by value, so that the compiler knows that no store changes them.
-void rating_steps_kernel(Factors factors, const float* anchors, std::span<const Cell> cells) {
+void rating_steps_kernel(Factors factors, const float* anchors, std::span<const MatrixCell> cells) {
   with_width(factors.users.cols, [&](auto width) HWY_ATTR {
     for (size_t first = 0; first < cells.size(); first += kLanes) {
       anchors != nullptr ? rating_batch<true>(factors, anchors, batch_at(cells, first), width)
@@ -157,7 +158,7 @@ HWY_EXPORT(rating_steps_kernel);
 HWY_EXPORT(ranking_steps_kernel);
 HWY_EXPORT(add_to_rows_kernel);
 
-void rating_steps(const Factors& factors, const float* anchors, std::span<const Cell> cells) {
+void rating_steps(const Factors& factors, const float* anchors, std::span<const MatrixCell> cells) {
   RECSYS_DISPATCH(rating_steps_kernel)(factors, anchors, cells);
 }
 

@@ -22,7 +22,7 @@ struct alignas(32) RowState {
   float bias;
 };
 
-struct Cell {
+struct MatrixCell {
   uint32_t user;
   uint32_t item;
   float value;
@@ -43,7 +43,7 @@ struct Factors {
 
 /// Descends on (value - user . item - both biases)^2 / 2. Unless `anchors` is null, it is laid out as the users, and
 /// each user decays towards their row of it, and not towards zero.
-void rating_steps(const Factors& factors, const float* anchors, std::span<const Cell> cells);
+void rating_steps(const Factors& factors, const float* anchors, std::span<const MatrixCell> cells);
 
 /// Ascends on log sigmoid(score(liked) - score(other)), where a score is user . item + the item's bias.
 void ranking_steps(const Factors& factors, std::span<const Triple> triples);

@@ -37,7 +37,7 @@ void rank_block(const Grid::Block& block, const LikeFilter& filter, const comput
   const Grid::Shelf spare = block.spare;
   for (size_t first = 0; first < block.cells.size(); first += kRun) {
     size_t count = 0;
-    for (const compute::Cell& like : block.cells.subspan(first, std::min(kRun, block.cells.size() - first))) {
+    for (const compute::MatrixCell& like : block.cells.subspan(first, std::min(kRun, block.cells.size() - first))) {
       const uint32_t drawn = random.below(shelf.size + spare.size);
       const Row other = drawn + (drawn < shelf.size ? shelf.first : spare.first - shelf.size);
       // A draw that hits a like is overwritten by the next, with no branch to mispredict.

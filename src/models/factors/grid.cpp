@@ -76,7 +76,7 @@ void Grid::fill_band(const data::Sparse& matrix, size_t band, size_t begin, size
   for (size_t i = matrix.starts[begin]; i < matrix.starts[end]; ++i) ++sizes[shelf_of[matrix.columns[i]]];
 
   const std::span blocks = std::span(blocks_).subspan(band * shelves_.size(), shelves_.size());
-  compute::Cell* next = cells_.data() + matrix.starts[begin];
+  compute::MatrixCell* next = cells_.data() + matrix.starts[begin];
   for (size_t shelf = 0; shelf < shelves_.size(); ++shelf) {
     blocks[shelf] = {next, sizes[shelf]};
     next += std::exchange(sizes[shelf], 0);
@@ -86,7 +86,7 @@ void Grid::fill_band(const data::Sparse& matrix, size_t band, size_t begin, size
       const size_t shelf = shelf_of[matrix.columns[i]];
       // Each cell takes a random place nearby, and sends the one that was there to the end.
       const uint32_t last = sizes[shelf]++;
-      compute::Cell& place = blocks[shelf][last - random.below(std::min(last + 1, kShuffleReach))];
+      compute::MatrixCell& place = blocks[shelf][last - random.below(std::min(last + 1, kShuffleReach))];
       blocks[shelf][last] = place;
       place = {row, matrix.columns[i], matrix.values[i]};
     }

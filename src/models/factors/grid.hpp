@@ -21,7 +21,7 @@ class Grid {
 
   /// A band's cells on one shelf. No other thread touches that band, that shelf or the spare one meanwhile.
   struct Block {
-    std::span<const compute::Cell> cells;
+    std::span<const compute::MatrixCell> cells;
     Shelf shelf;
     Shelf spare;
     Random random;
@@ -46,8 +46,8 @@ class Grid {
   std::vector<Shelf> shelves_;
   std::vector<uint32_t> visitor_counts_;
   std::vector<uint32_t> item_counts_;
-  compute::Matrix<compute::Cell> cells_;
-  std::vector<std::span<compute::Cell>> blocks_;  ///< By band, and within it by shelf.
+  compute::Matrix<compute::MatrixCell> cells_;
+  std::vector<std::span<compute::MatrixCell>> blocks_;  ///< By band, and within it by shelf.
 };
 
 }  // namespace recsys::models

@@ -46,6 +46,49 @@ void gru_backward_kernel(CellStep step, CellGradients gradients) {
   });
 }
 
+void lstm_forward_kernel(CellStep step) {
+  for_lanes(step.units, [=](auto d, size_t unit) HWY_ATTR {
+    const auto sum = [=](size_t gate) HWY_ATTR {
+      return hn::Add(hn::LoadU(d, step.input + gate * step.units + unit),
+                     hn::LoadU(d, step.gates + gate * step.units + unit));
+    };
+    const auto write = bounded_sigmoid(d, sum(0));
+    const auto keep = bounded_sigmoid(d, hn::Add(sum(1), hn::Set(d, 1)));
+    const auto fresh = bounded_tanh(d, sum(2));
+    const auto show = bounded_sigmoid(d, sum(3));
+    const auto memory = hn::MulAdd(keep, hn::LoadU(d, step.before + step.units + unit), hn::Mul(write, fresh));
+    hn::StoreU(hn::Mul(show, bounded_tanh(d, memory)), d, step.after + unit);
+    hn::StoreU(memory, d, step.after + step.units + unit);
+    hn::StoreU(write, d, step.gates + unit);
+    hn::StoreU(keep, d, step.gates + step.units + unit);
+    hn::StoreU(fresh, d, step.gates + 2 * step.units + unit);
+    hn::StoreU(show, d, step.gates + 3 * step.units + unit);
+  });
+}
+
+void lstm_backward_kernel(CellStep step, CellGradients gradients) {
+  for_lanes(step.units, [=](auto d, size_t unit) HWY_ATTR {
+    const size_t c = step.units + unit;
+    const auto write = hn::LoadU(d, step.gates + unit);
+    const auto keep = hn::LoadU(d, step.gates + step.units + unit);
+    const auto fresh = hn::LoadU(d, step.gates + 2 * step.units + unit);
+    const auto show = hn::LoadU(d, step.gates + 3 * step.units + unit);
+    const auto squashed = bounded_tanh(d, hn::LoadU(d, step.after + c));
+    const auto given = hn::LoadU(d, gradients.after + unit);
+    const auto of_memory = hn::MulAdd(hn::Mul(given, show), hn::NegMulAdd(squashed, squashed, hn::Set(d, 1)),
+                                      hn::LoadU(d, gradients.after + c));
+    const auto pass_to = [=](size_t gate, auto slope) HWY_ATTR {
+      hn::StoreU(slope, d, step.gates + gate * step.units + unit);
+      add_to(d, slope, gradients.input + gate * step.units + unit);
+    };
+    pass_to(0, hn::Mul(hn::Mul(of_memory, fresh), sigmoid_slope(write)));
+    pass_to(1, hn::Mul(hn::Mul(of_memory, hn::LoadU(d, step.before + c)), sigmoid_slope(keep)));
+    pass_to(2, hn::Mul(hn::Mul(of_memory, write), hn::NegMulAdd(fresh, fresh, hn::Set(d, 1))));
+    pass_to(3, hn::Mul(hn::Mul(given, squashed), sigmoid_slope(show)));
+    add_to(d, hn::Mul(of_memory, keep), gradients.before + c);
+  });
+}
+
 }  // namespace recsys::compute::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -54,12 +97,20 @@ namespace recsys::compute {
 
 HWY_EXPORT(gru_forward_kernel);
 HWY_EXPORT(gru_backward_kernel);
+HWY_EXPORT(lstm_forward_kernel);
+HWY_EXPORT(lstm_backward_kernel);
 
 constinit const Cell kGru{
     .gates = 3,
     .state_parts = 1,
     .forward = [](const CellStep& step) { RECSYS_DISPATCH(gru_forward_kernel)(step); },
     .backward = [](const CellStep& step, const CellGradients& of) { RECSYS_DISPATCH(gru_backward_kernel)(step, of); }};
+
+constinit const Cell kLstm{
+    .gates = 4,
+    .state_parts = 2,
+    .forward = [](const CellStep& step) { RECSYS_DISPATCH(lstm_forward_kernel)(step); },
+    .backward = [](const CellStep& step, const CellGradients& of) { RECSYS_DISPATCH(lstm_backward_kernel)(step, of); }};
 
 }  // namespace recsys::compute
 #endif

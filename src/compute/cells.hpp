@@ -37,4 +37,11 @@ struct Cell {
 /// The reset gate comes after the product, as in cuDNN, so a step needs only one.
 extern const Cell kGru;
 
+/// With s = x + u, for the gates i, f, g and o in turn, and the state [h, c]:
+///
+///     c' = sigmoid(s_f + 1) c + sigmoid(s_i) tanh(s_g)    h' = sigmoid(s_o) tanh(c')
+///
+/// The 1 makes an untrained cell remember.
+extern const Cell kLstm;
+
 }  // namespace recsys::compute

@@ -137,7 +137,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_configure(recsys_engine* engine, con
 RECSYS_API recsys_status RECSYS_CALL recsys_refresh(recsys_engine* engine, recsys_error** error);
 
 /* Describes the engine:
- *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5,
+ *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5, "newest_time": T or null,
  *    "events_by_type": {"view": 9}, "marks": {SOURCE: SEQUENCE}, "settings": {...}, "options": {...},
  *    "rating_scale_is_open": whether an import may still set it,
  *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded},

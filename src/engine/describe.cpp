@@ -28,6 +28,7 @@ Json describe(Writer& writer) {
           {"users", data.count(data::kUsers)},
           {"sessions", data.count(data::kSessions)},
           {"items", data.catalogue_size()},
+          {"newest_time", data.newest_time() == data::kUntimed ? Json() : Json(data.newest_time())},
           {"events_by_type", by_type},
           {"marks", writer.marks()},
           {"settings", data.settings().to_json()},

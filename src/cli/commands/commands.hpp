@@ -12,13 +12,14 @@ std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> recommend_command();
 std::unique_ptr<Command> query_command();
+std::unique_ptr<Command> curve_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> config_command();
 
 // In the order of --help.
 inline auto all_commands() {
   return std::array{import_command(), train_command(), evaluate_command(), recommend_command(),
-                    query_command(),  info_command(),  config_command()};
+                    query_command(),  curve_command(), info_command(),     config_command()};
 }
 
 // Arguments that commands share.

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -74,6 +75,14 @@ def judge(split: str, model: str, **options: object) -> Figures:
     """Trains through the command line, and scores on the split's test file."""
     settings = [part for name, value in options.items() for part in ("--set", f"{name}={value}")]
     return output_of(sys.executable, JUDGE, "run", split, BIN / "recsys", "--model", model, *settings)
+
+
+def score(split: str, answer: Callable[[Figures], Figures]) -> Figures:
+    """Has the judge score a peer, which answers each query as `recsys query` would."""
+    queries = subprocess.check_output([sys.executable, JUDGE, "queries", split]).splitlines()
+    with tempfile.NamedTemporaryFile("w") as answers:
+        print(*(json.dumps(answer(json.loads(query))) for query in queries), sep="\n", file=answers, flush=True)
+        return output_of(sys.executable, JUDGE, "score", split, answers.name)
 
 
 def peer(home: Literal["pypi", "conda"], module: str, function: str, **arguments: object) -> Figures:

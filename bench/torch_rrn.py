@@ -1,17 +1,13 @@
 """Recurrent Recommender Networks in PyTorch, with the inputs and sizes of ours, trained by subspace descent."""
 
 import itertools
-import json
 import math
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
-from harness import JUDGE, THREADS, Figures, output_of, read_split
+from harness import THREADS, Figures, read_split, score
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
@@ -180,12 +176,8 @@ class Rrn:
 
 def judged(model: Rrn, split: str) -> Figures:
     ratings = model.forecast()
-    queries = subprocess.check_output([sys.executable, JUDGE, "queries", split]).splitlines()
-    with tempfile.NamedTemporaryFile("w") as answers:
-        for query in map(json.loads, queries):
-            rating = ratings[model.rows["user"][query["user"]], model.rows["item"][query["predict"]]]
-            print(json.dumps({"rating": float(rating)}), file=answers, flush=True)
-        return output_of(sys.executable, JUDGE, "score", split, answers.name)
+    users, items = (model.rows[key] for key in KEYS)
+    return score(split, lambda query: {"rating": float(ratings[users[query["user"]], items[query["predict"]]])})
 
 
 def rrn(split: str, options: Figures) -> Figures:

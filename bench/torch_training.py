@@ -1,16 +1,12 @@
 """What the PyTorch peers share: the likes as tensors, the training loop, and the search for its fastest settings."""
 
 import itertools
-import json
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import torch
-from harness import JUDGE, THREADS, Figures, output_of, read_split
+from harness import THREADS, Figures, read_split, score
 from torch import Tensor, nn
 
 torch.set_num_threads(THREADS)
@@ -102,16 +98,16 @@ def seconds_for(run: Iterator[None]) -> float:
 def judged(network: Network, likes: Likes) -> Figures:
     network.eval()
     names = list(likes.item_rows)
-    queries = subprocess.check_output([sys.executable, JUDGE, "queries", likes.split]).splitlines()
-    with tempfile.NamedTemporaryFile("w") as answers:
-        for query in map(json.loads, queries):
-            user = likes.user_rows[query["user"]]
-            scores = network.scores(user).masked_fill(likes.matrix[user], -torch.inf)
-            known = [likes.item_rows[item] for item in query.get("candidates", []) if item in likes.item_rows]
-            rows = torch.tensor(known) if known else torch.arange(len(names))
-            best = rows[scores[rows].topk(query["count"]).indices]
-            print(json.dumps({"items": [{"item": names[row]} for row in best.tolist()]}), file=answers, flush=True)
-        return output_of(sys.executable, JUDGE, "score", likes.split, answers.name)
+
+    def answer(query: Figures) -> Figures:
+        user = likes.user_rows[query["user"]]
+        scores = network.scores(user).masked_fill(likes.matrix[user], -torch.inf)
+        known = [likes.item_rows[item] for item in query.get("candidates", []) if item in likes.item_rows]
+        rows = torch.tensor(known) if known else torch.arange(len(names))
+        best = rows[scores[rows].topk(query["count"]).indices]
+        return {"items": [{"item": names[row]} for row in best.tolist()]}
+
+    return score(likes.split, answer)
 
 
 def measure(

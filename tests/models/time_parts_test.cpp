@@ -141,8 +141,8 @@ TEST_SUITE("time") {
     const auto items = parameters.add(kRatings.size(), kFactors).value;
     const Drift::Setting setting{kPeriod, kFactors, 0.5F, 2, 3, 10};
     constexpr std::array<float, kFactors> kAnchor{0.3F, -0.1F};
-    std::vector<float> residuals;
-    for (const Rating& rating : kRatings) residuals.push_back(rating.value);
+    std::array<float, kRatings.size()> residuals;
+    std::ranges::transform(kRatings, residuals.begin(), &Rating::value);
     Drift drift;
     drift.fit(setting, items, kRatings, residuals, kAnchor);
 

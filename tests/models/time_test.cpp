@@ -225,6 +225,21 @@ TEST_SUITE("time") {
     });
   }
 
+  TEST_CASE("rrn tells a bestseller's large loss from divergence") {
+    Events events;
+    Random random(1);
+    for (size_t k = 0; k < 12'000; ++k) {
+      events.push_back({.user = Shop::user(k % 6000),
+                        .item = Shop::item(k < 3 ? 2 + k : k / 6000),
+                        .time = kStart + k % 6000,
+                        .rating = 1 + random.below(5)});
+    }
+    const Engine engine = trained("rrn", events, {{"regularization", 1}, {"epochs", 1}, {"factors", 1}, {"rounds", 3}});
+    CHECK(std::abs(rating_of(engine, "nobody", 0, 0) - 3) < 0.3);
+    check_fails(RECSYS_DIVERGED, "network_learning_rate",
+                [] { trained("rrn", Shop().events(), {{"network_learning_rate", 1000}}); });
+  }
+
   TEST_CASE("ratings with no order are refused") {
     for_both([](const std::string& model) {
       Events events = Shop{.users = 4}.events();

@@ -69,8 +69,8 @@ class Curve : public Command {
     }
     queries.ask(engine);
 
-    std::vector<Point> points;
-    for (std::size_t i = 0; i < times.size(); ++i) points.push_back({times[i], item_at(queries.answer(i), 0).score});
+    std::vector<Point> points(times.size());
+    for (std::size_t i = 0; i < times.size(); ++i) points[i] = {times[i], item_at(queries.answer(i), 0).score};
     if (json_) {
       Json all;
       for (const auto& [time, rating] : points) all.push_back({{"time", time}, {"rating", rating}});
@@ -91,9 +91,8 @@ class Curve : public Command {
     const double to = to_ ? unix_seconds("to", parse_typed_value(*to_)) : newest.get<double>() + 90 * kDay;
     const double from = from_ ? unix_seconds("from", parse_typed_value(*from_)) : to - 450 * kDay;
     if (from >= to) throw UsageError("--from must be earlier than --to");
-    std::vector<double> times;
-    for (std::uint64_t i = 0; i < points; ++i)
-      times.push_back(std::lerp(from, to, static_cast<double>(i) / (points - 1)));
+    std::vector<double> times(points);
+    for (std::uint64_t i = 0; i < points; ++i) times[i] = std::lerp(from, to, static_cast<double>(i) / (points - 1));
     return times;
   }
 

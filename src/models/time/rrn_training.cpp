@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "base/error.hpp"
 #include "compute/layers.hpp"
 #include "compute/vectors.hpp"
 #include "models/factors/svdpp.hpp"
@@ -29,6 +30,7 @@ nn::Schedule schedule_of(const Options& options, const Sequences& sequences) {
       .regularization = static_cast<float>(options.real("network_regularization"))};
 }
 
+/// For the ratings, the steps with their vectors, the forecasts, and the tapes at their fullest.
 double bytes_beside_networks(const Training& training, const RrnProblem& problem) {
   const Sequences& visitors = problem.visitors;
   const Sequences& items = problem.items;
@@ -116,10 +118,8 @@ class SubspaceDescent {
     double squares = 0;
     for (Row visitor = 0; visitor < ratings_.size(); ++visitor) {
       for (size_t i = ratings_.starts[visitor]; i < ratings_.starts[visitor + 1]; ++i) {
-        if (is_learned(i) || grid_.visitor_counts()[visitor] == 0 ||
-            grid_.item_counts()[ratings_.ratings[i].other] == 0)
-          continue;
-        squares += (residuals_[i] - dynamic_[i]) * (residuals_[i] - dynamic_[i]);
+        const bool is_known = grid_.visitor_counts()[visitor] > 0 && grid_.item_counts()[ratings_.ratings[i].other] > 0;
+        if (is_known && !is_learned(i)) squares += (residuals_[i] - dynamic_[i]) * (residuals_[i] - dynamic_[i]);
       }
     }
     return squares;
@@ -193,11 +193,19 @@ class SubspaceDescent {
       }
       pointwise_loss(tape, nn::Loss::kSquare, score_rows(tape, vectors, {fixed.vectors.view()}, targets),
                      targets.all_values());
+      // The loop watches the loss for a blow-up, and must not take a sequence of many ratings for one.
+      tape.add_loss(tape.loss() * (static_cast<double>(owners.size()) / static_cast<double>(entries) - 1));
     };
     nn::Schedule schedule = schedule_of(training_.options, sequences);
     schedule.rate /= slowdown;
-    nn::fit(moving.parameters, {sequences.timelines.size(), add_loss}, schedule, Random(training_.random.bits()),
-            training_.workers, {progress, [] { return false; }});
+    try {
+      nn::fit(moving.parameters, {sequences.timelines.size(), add_loss}, schedule, Random(training_.random.bits()),
+              training_.workers, {progress, [] { return false; }});
+    } catch (const Error& error) {
+      if (error.status != RECSYS_DIVERGED) throw;
+      fail(RECSYS_DIVERGED, "network_learning_rate", R"(rrn diverged in round {}; lower "network_learning_rate")",
+           rounds_);
+    }
     moving.refresh_vectors(training_.workers);
   }
 

@@ -259,7 +259,10 @@ class TimeSvdpp final : public Svdpp {
         reader_{items(), mean(), unit()} {}
 
   void recommend(const Query& query, index::TopK& top) const override {
-    if (is_settled(query, 0) || vector_of(query).empty()) return Svdpp::recommend(query, top);
+    if (is_settled(query, 0) || vector_of(query).empty()) {
+      Svdpp::recommend(query, top);
+      return;
+    }
     const std::span<const float> vector = vector_at(query);
     const size_t bin = dated_.bin_of(query.time);
     std::vector<float>& scores = per_thread<Workspace>().scores;
@@ -270,7 +273,10 @@ class TimeSvdpp final : public Svdpp {
   }
 
   void rate(const Query& query, std::span<const ItemId> items, std::span<float> ratings) const override {
-    if (is_settled(query, setting_.period.sitting())) return Svdpp::rate(query, items, ratings);
+    if (is_settled(query, setting_.period.sitting())) {
+      Svdpp::rate(query, items, ratings);
+      return;
+    }
     rate_by(vector_at(query), items, ratings);
     for (size_t i = 0; i < items.size(); ++i) {
       const Row item = this->items().row(items[i]);

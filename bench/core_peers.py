@@ -1,5 +1,6 @@
 """The peers of core.py. Only the library's own work is timed: ids are already row numbers, and the matrix is built."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
@@ -49,7 +50,8 @@ def fit_als(split: Split) -> Any:
 
 def fit_knn(split: Split) -> Any:
     model = CosineRecommender(K=100, num_threads=THREADS)
-    model.fit(split.likes, show_progress=False)
+    with warnings.catch_warnings(action="ignore"):  # It warns of a conversion that it makes itself.
+        model.fit(split.likes, show_progress=False)
     return model
 
 

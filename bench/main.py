@@ -8,6 +8,7 @@ import core
 import factors
 import neural
 import quality
+import ratings_over_time
 from harness import DATA, JUDGE, Speed
 
 Row = Speed | quality.Quality
@@ -21,6 +22,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "storage": core.storage,
     "threads": core.threads,
     "neural": neural.rows,
+    "time": ratings_over_time.rows,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

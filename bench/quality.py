@@ -52,6 +52,8 @@ TARGETS = [
     Quality("mult-dae", "ml-1m-topn", "ndcg@10", 0.275),
     Quality("mult-vae", "ml-1m-topn", "ndcg@10", 0.275),
     Quality("autorec", "ml-1m-rating", "rmse", 0.840, quick=True),
+    Quality("time-svd++", "ml-100k-future", "rmse", 0.940, quick=True),
+    Quality("rrn", "ml-100k-future", "rmse", 0.940, quick=True),
 ]
 
 

@@ -14,7 +14,7 @@ def include_faults():
     for path in sorted((ROOT / "src").rglob("*.?pp")):
         folder = path.relative_to(ROOT / "src").parts[0]
         # The command line knows the library through its public header alone.
-        allowed = ["cli"] if folder == "cli" else LAYERS[: LAYERS.index(folder) + 1]
+        allowed = ["cli", "recsys_c.h"] if folder == "cli" else LAYERS[: LAYERS.index(folder) + 1]
         if folder != "base" and "thread_local" in path.read_text():
             yield f"{path.relative_to(ROOT)} has a thread_local; per_thread survives the host's exit handlers"
         for quote, first in re.findall(r'^#include ([<"])([^/>"]+)', path.read_text(), re.MULTILINE):

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/visitors.hpp"
+
 namespace recsys::data {
 namespace {
 
@@ -12,15 +14,10 @@ struct Part {
   Sparse matrix;
 };
 
-/// Visitors are numbered through the users and on through the sessions.
-Part read_part(const Snapshot& snapshot, Interactions::Of what, size_t begin, size_t end) {
-  const size_t users = snapshot.count(kUsers);
+Part read_part(const Snapshot& snapshot, Interactions::Of what, std::span<const Visitor> visitors) {
   Part part;
   History history;
-  for (size_t i = begin; i < end; ++i) {
-    const Visitor visitor =
-        i < users ? Visitor{.user = static_cast<UserId>(i)} : Visitor{.session = static_cast<SessionId>(i - users)};
-    if (i >= users && snapshot.first_user(visitor.session) != UserId::kNone) continue;
+  for (const Visitor visitor : visitors) {
     history.load(snapshot, visitor);
     for (const Preference& preference : history.preferences()) {
       if (what == Interactions::Of::kLikes) {
@@ -51,10 +48,11 @@ Sparse select(const Sparse& matrix, size_t cols, FunctionRef<Row(size_t, uint32_
 }  // namespace
 
 Interactions Interactions::from(const Snapshot& snapshot, Of what, compute::Workers& workers) {
-  const size_t visitors = size_t{snapshot.count(kUsers)} + snapshot.count(kSessions);
+  const std::vector<Visitor> visitors = visitors_of(snapshot);
   std::vector<Part> parts(4 * workers.threads());
   workers.run(parts.size(), [&](size_t i) {
-    parts[i] = read_part(snapshot, what, visitors * i / parts.size(), visitors * (i + 1) / parts.size());
+    const auto start = [&](size_t part) { return visitors.begin() + visitors.size() * part / parts.size(); };
+    parts[i] = read_part(snapshot, what, {start(i), start(i + 1)});
   });
 
   size_t size = 0;

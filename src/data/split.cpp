@@ -128,16 +128,6 @@ Split Split::given(const Snapshot& data, const Snapshot& test) {
   return {data, data, copy.snapshot()};
 }
 
-std::vector<Visitor> visitors_of(const Snapshot& data) {
-  std::vector<Visitor> visitors;
-  visitors.reserve(data.count(kUsers));
-  for (uint32_t user = 0; user < data.count(kUsers); ++user) visitors.push_back({.user = UserId{user}});
-  for (uint32_t session = 0; session < data.count(kSessions); ++session) {
-    if (data.first_user(SessionId{session}) == UserId::kNone) visitors.push_back({.session = SessionId{session}});
-  }
-  return visitors;
-}
-
 Random random_for(const Snapshot& data, Visitor visitor, uint64_t seed) {
   return Random(hash_bytes(visitor.user != UserId::kNone ? data.name(visitor.user) : data.name(visitor.session), seed));
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/random.hpp"
-#include "data/history.hpp"
+#include "data/visitors.hpp"
 
 namespace recsys::data {
 
@@ -38,9 +38,6 @@ struct Split {
   Snapshot test;
   std::optional<double> from;  ///< In a split by time: the events from then on are held out.
 };
-
-/// The users, and then the sessions that have none.
-std::vector<Visitor> visitors_of(const Snapshot& data);
 
 /// A stream that depends on the visitor's name alone, and not on who else there is.
 Random random_for(const Snapshot& data, Visitor visitor, uint64_t seed);

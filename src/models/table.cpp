@@ -22,6 +22,8 @@ Kind cdae();
 Kind autorec();
 Kind mult_dae();
 Kind mult_vae();
+Kind time_svdpp();
+Kind rrn();
 
 std::span<const Kind> all_kinds() {
   // clang-format off
@@ -30,6 +32,7 @@ std::span<const Kind> all_kinds() {
       bpr(), fism(), mf(), svdpp(),
       gmf(), mlp(), neumf(),
       autoencoder(), cdae(), autorec(), mult_dae(), mult_vae(),
+      time_svdpp(), rrn(),
   });
   // clang-format on
   return kinds;

@@ -14,7 +14,7 @@ list(FILTER sources EXCLUDE REGEX "/tests/cli/")
 add_executable(recsys_tests ${sources})
 target_include_directories(recsys_tests PRIVATE .)
 # Compiling the tests takes far longer than running them.
-target_compile_options(recsys_tests PRIVATE $<IF:$<BOOL:${RECSYS_SANITIZE}>,-O0,-O1>)
+target_compile_options(recsys_tests PRIVATE $<IF:$<CONFIG:Sanitized>,-O0,-O1>)
 target_link_libraries(recsys_tests PRIVATE
   recsys_api recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
 add_test(NAME library COMMAND recsys_tests)

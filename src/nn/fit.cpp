@@ -56,7 +56,8 @@ class Stepper {
         steps_per_epoch_(static_cast<int64_t>(compute::ceil_div(objective.examples, batch_))),
         random_(random),
         workers_(workers),
-        optimizer_(parameters, schedule.method, schedule.rate, schedule.regularization / steps_per_epoch_),
+        optimizer_(parameters, schedule.method, schedule.rate, schedule.regularization / steps_per_epoch_,
+                   schedule.damping),
         order_(objective.examples) {
     std::iota(order_.begin(), order_.end(), 0);
     while (tapes_.size() < schedule.shards(workers.threads())) tapes_.emplace_back(parameters, Precision::kMixed);
@@ -85,7 +86,7 @@ class Stepper {
 
  private:
   void start_epoch() {
-    random_.shuffle(order_);
+    if (!objective_.keeps_order) random_.shuffle(order_);
     epoch_loss_ = 0;
   }
 
@@ -123,7 +124,7 @@ size_t Schedule::shards(size_t threads) const {
 
 double Schedule::bytes_for(size_t weights, size_t threads) const {
   // The weights, the best so far, the average, the optimiser's memory and a gradient for each shard.
-  const size_t copies = 2 + (average ? 1 : 0) + static_cast<size_t>(method) + shards(threads);
+  const size_t copies = 2 + (average ? 1 : 0) + damping.memory(method) + shards(threads);
   return static_cast<double>(weights) * sizeof(float) * copies;
 }
 
@@ -135,7 +136,8 @@ Outcome fit(Parameters& parameters, const Objective& objective, const Schedule& 
   Copy average(parameters);
   Copy best_weights(parameters);
   const int64_t per_epoch = stepper.steps_per_epoch();
-  const int64_t steps_per_sample = std::max(kLeastStepsPerSample, per_epoch / 8);
+  // Examples that keep their order end with the newest, and an average over the whole epoch would forget that.
+  const int64_t steps_per_sample = objective.keeps_order ? per_epoch : std::max(kLeastStepsPerSample, per_epoch / 8);
   float samples = 0;
   Outcome best{};
   double best_score = -INFINITY;

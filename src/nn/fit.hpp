@@ -16,6 +16,7 @@ struct Objective {
   std::function<void(Tape& tape, std::span<const uint32_t> examples, double epochs)> add_loss;
   /// How good the parameters now are on held-out data; higher is better. It may be empty.
   std::function<double()> validate;
+  bool keeps_order = false;  ///< The examples are never shuffled.
 };
 
 struct Schedule {
@@ -29,6 +30,7 @@ struct Schedule {
   float regularization = 0;
   /// Ends with an average of the weights over about the last fifth of the epochs, which has less of the steps' noise.
   bool average = false;
+  compute::Damping damping;
 
   size_t shards(size_t threads) const;
   /// What `fit` takes for so many weights, the weights themselves included.

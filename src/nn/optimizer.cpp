@@ -23,11 +23,11 @@ struct Workspace {
 
 }  // namespace
 
-Optimizer::Optimizer(Parameters& parameters, Method method, float rate, float decay)
-    : parameters_(parameters), descent_{method, rate, 0} {
+Optimizer::Optimizer(Parameters& parameters, Method method, float rate, float decay, compute::Damping damping)
+    : parameters_(parameters), descent_{method, rate, 0, damping} {
   for (const auto& [declared, value] : parameters) {
-    states_.push_back({Matrix<float>(value.rows(), static_cast<size_t>(method) * value.cols()),
-                       Matrix<Visit>(value.rows()), declared.spread > 0 ? decay : 0});
+    states_.push_back({Matrix<float>(value.rows(), damping.memory(method) * value.cols()), Matrix<Visit>(value.rows()),
+                       declared.spread > 0 ? decay : 0});
   }
 }
 

@@ -16,7 +16,7 @@ using compute::Method;
 class Optimizer {
  public:
   /// Each step's loss is taken to include `decay` / 2 times the squares of all weights but biases.
-  Optimizer(Parameters& parameters, Method method, float rate, float decay);
+  Optimizer(Parameters& parameters, Method method, float rate, float decay, compute::Damping damping = {});
 
   /// Adds the tapes' gradients up in their order, and uses them up.
   void step(std::span<Tape> tapes, compute::Workers& workers);

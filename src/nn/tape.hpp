@@ -18,9 +18,12 @@ struct Tensor {
   size_t cols() const { return value.cols; }
   bool has_gradient() const { return gradient.data != nullptr; }
 
-  /// Shares the memory of this, so it costs nothing in either direction.
+  /// Each shares the memory of this, so it costs nothing in either direction.
   Tensor columns(size_t first, size_t count) const {
     return {value.block(0, first, rows(), count), has_gradient() ? gradient.block(0, first, rows(), count) : gradient};
+  }
+  Tensor slice(size_t first, size_t count) const {
+    return {value.slice(first, count), has_gradient() ? gradient.slice(first, count) : gradient};
   }
 
   View<const float> value;

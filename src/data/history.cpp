@@ -41,7 +41,7 @@ std::span<const ItemId> History::liked_sequence() {
   preferences();
   sequence_.clear();
   const auto add_if_liked = [&](ItemId item) {
-    if (preferences_[places_[number(item)]].liked()) sequence_.push_back(item);
+    if (likes(item)) sequence_.push_back(item);
   };
   for (const EventIndex index : events_) {
     if (snapshot_->is_liking(index)) add_if_liked(snapshot_->event(index).item);

@@ -60,6 +60,12 @@ class History {
   /// One for each item that was more than shown, in order of first contact.
   std::span<const Preference> preferences();
 
+  /// Whether an item that this history has a preference for ended up liked.
+  bool likes(ItemId item) {
+    if (!has_preferences_) preferences();
+    return preferences_[places_[number(item)]].liked();
+  }
+
   /// Calls `visit(item)` at least once for each item that has a preference, without working the preferences out.
   template <class Visit>
   void for_each_seen(Visit visit) const {

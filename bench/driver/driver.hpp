@@ -21,6 +21,7 @@ using Json = nlohmann::json;
 
 Json train(const Json& arguments);
 Json queries(const Json& arguments);
+Json clicks(const Json& arguments);
 Json threads(const Json& arguments);
 Json search(const Json& arguments);
 Json storage(const Json& arguments);

@@ -9,6 +9,7 @@ import factors
 import neural
 import quality
 import ratings_over_time
+import sequences
 from harness import DATA, JUDGE, Speed
 
 Row = Speed | quality.Quality
@@ -22,6 +23,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "storage": core.storage,
     "threads": core.threads,
     "neural": neural.rows,
+    "sequences": sequences.rows,
     "time": ratings_over_time.rows,
 }
 # Part of "quality", for the tests.

@@ -52,6 +52,12 @@ TARGETS = [
     Quality("mult-dae", "ml-1m-topn", "ndcg@10", 0.275),
     Quality("mult-vae", "ml-1m-topn", "ndcg@10", 0.275),
     Quality("autorec", "ml-1m-rating", "rmse", 0.840, quick=True),
+    Quality("gru4rec", "yoochoose", "recall@20", 0.710),
+    Quality("gru4rec", "diginetica", "recall@20", 0.520),
+    Quality("narm", "yoochoose", "recall@20", 0.690),
+    Quality("narm", "diginetica", "recall@20", 0.505),
+    Quality("sasrec", "ml-1m-next", "ndcg@10", 0.170),
+    Quality("sasrec", "beauty-next", "ndcg@10", 0.045),
     Quality("time-svd++", "ml-100k-future", "rmse", 0.940, quick=True),
     Quality("rrn", "ml-100k-future", "rmse", 0.940, quick=True),
 ]

@@ -24,6 +24,9 @@ Kind mult_dae();
 Kind mult_vae();
 Kind time_svdpp();
 Kind rrn();
+Kind gru4rec();
+Kind narm();
+Kind sasrec();
 
 std::span<const Kind> all_kinds() {
   // clang-format off
@@ -33,6 +36,7 @@ std::span<const Kind> all_kinds() {
       gmf(), mlp(), neumf(),
       autoencoder(), cdae(), autorec(), mult_dae(), mult_vae(),
       time_svdpp(), rrn(),
+      gru4rec(), narm(), sasrec(),
   });
   // clang-format on
   return kinds;

@@ -94,7 +94,7 @@ TEST_SUITE("factor steps") {
             return (std::pow(0.7 - score(x, 1, 8) - x[1].back(), 2) + std::pow(-1 - score(x, 4, 5) - x[4].back(), 2)) /
                    2;
           });
-          const std::array<compute::Cell, 2> cells{{{1, 3, 0.7F}, {4, 0, -1}}};
+          const std::array<compute::MatrixCell, 2> cells{{{1, 3, 0.7F}, {4, 0, -1}}};
           compute::rating_steps(problem.factors(), is_anchored ? problem.anchors.data() : nullptr, cells);
           CHECK(distance(problem.numbers(), expected) < 1e-5);
         }
@@ -119,8 +119,8 @@ TEST_SUITE("factor steps") {
   TEST_CASE("a long run is its batches one after another, the last one short") {
     on_each_cpu_path([] {
       Random random(1);
-      std::vector<compute::Cell> cells(2 * compute::kLanes + 3);
-      for (compute::Cell& cell : cells) cell = {random.below(5), random.below(5), random.normal()};
+      std::vector<compute::MatrixCell> cells(2 * compute::kLanes + 3);
+      for (compute::MatrixCell& cell : cells) cell = {random.below(5), random.below(5), random.normal()};
       Problem whole(16);
       Problem parts(16);
       compute::rating_steps(whole.factors(), nullptr, cells);

@@ -121,8 +121,8 @@ void check_odd_histories(const Engine& engine) {
 /// Bare histories that start alike meet at one entry of the cache.
 void check_threads(const Engine& engine) {
   const auto ask_all = [&] {
-    std::vector<std::vector<double>> all;
-    for (size_t k = 0; k < 200; ++k) all.push_back(scores(engine, {.history = {item(0), item(k), item(k / 3)}}));
+    std::vector<std::vector<double>> all(200);
+    for (size_t k = 0; k < all.size(); ++k) all[k] = scores(engine, {.history = {item(0), item(k), item(k / 3)}});
     return all;
   };
   const auto alone = ask_all();

@@ -81,7 +81,7 @@ TEST_SUITE("factor models") {
         for (const auto shelf : {blocks[i].shelf, blocks[i].spare}) {
           for (size_t item = 0; item < shelf.size; ++item) claim(item_owners.at(shelf.first + item), i);
         }
-        for (const compute::Cell& cell : blocks[i].cells) {
+        for (const compute::MatrixCell& cell : blocks[i].cells) {
           claim(visitor_owners[cell.user], i);
           faults += item_owners[cell.item] == i ? 0 : 1;
           visited[cell.user * matrix.cols + cell.item] += cell.value;

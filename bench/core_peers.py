@@ -43,7 +43,7 @@ class Split:
 def fit_als(split: Split) -> Any:
     # implicit asks for one BLAS thread under its own threads.
     with threadpool_limits(1, "blas"):
-        model = AlternatingLeastSquares(64, regularization=30, alpha=1.5, iterations=15, num_threads=THREADS)
+        model = AlternatingLeastSquares(64, regularization=70, alpha=6, iterations=15, num_threads=THREADS)
         model.fit(split.likes, show_progress=False)
     return model
 

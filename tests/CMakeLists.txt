@@ -17,7 +17,13 @@ target_include_directories(recsys_tests PRIVATE .)
 target_compile_options(recsys_tests PRIVATE $<IF:$<CONFIG:Sanitized>,-O0,-O1>)
 target_link_libraries(recsys_tests PRIVATE
   recsys_api recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
-add_test(NAME library COMMAND recsys_tests)
+if(RECSYS_SANITIZE STREQUAL "thread")
+  # Training is very slow under this sanitizer, so each model trains once, beside the tests of concurrent use.
+  add_test(NAME library_threads COMMAND recsys_tests --source-file=*/threads_test.cpp,*/workers_test.cpp,*/guest_test.cpp)
+  add_test(NAME library_models COMMAND recsys_tests "--test-case=every model answers on several threads*")
+else()
+  add_test(NAME library COMMAND recsys_tests)
+endif()
 
 find_package(Python3 3.10 REQUIRED)
 if(NOT RECSYS_SANITIZE)

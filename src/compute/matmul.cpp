@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <vector>
 
@@ -106,6 +107,9 @@ void matmul(Operand a, Operand b, View<float> out, Into into) {
                     a.is_bf16};
   auto found = products.find(shape);
   if (found == products.end()) {
+    // oneDNN shares a kernel between threads through a cache of its own. With this lock ThreadSanitizer can see that.
+    static std::mutex creating;
+    const std::scoped_lock lock(creating);
     if (products.size() == kMostShapes) products.clear();
     found = products.try_emplace(shape, layout_of(a), layout_of(b), layout_of(out), into).first;
   }

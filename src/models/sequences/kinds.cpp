@@ -48,6 +48,7 @@ struct Usual {
   size_t samples;
   size_t batch;
   double adam_rate;
+  double highest_rate = adam_rate;
 };
 
 /// One training, from the events to the weights.
@@ -64,7 +65,7 @@ class Trainer {
     chosen(options_, "samples", std::min(usual.samples, compute::ceil_div(steps().cols, 2)));
     const size_t batch = chosen(options_, "batch", std::clamp<size_t>(course_.steps() / 20, 1, usual.batch));
     advice_ = {.batch = batch,
-               .adam_rate = usual.adam_rate * std::min(1.0, std::pow(course_.steps() / 1e5, 0.25)),
+               .adam_rate = std::min(usual.highest_rate, usual.adam_rate * std::pow(course_.steps() / 1e5, 0.25)),
                .least_shard = kStepsWorthAThread};
   }
 
@@ -154,7 +155,11 @@ Weights train_gru4rec(Training& training) {
 }
 
 Weights train_narm(Training& training) {
-  Trainer trainer(training, {.factors = 128, .length = 50, .samples = 1024, .batch = 512, .adam_rate = 0.01});
+  // Gradients pass back through time here. At twice the highest rate, some seeds spoil the first epoch and never
+  // recover.
+  Trainer trainer(
+      training,
+      {.factors = 128, .length = 50, .samples = 1024, .batch = 512, .adam_rate = 0.01, .highest_rate = 0.005});
   chosen(training.options, "units", training.options.integer("factors"));
   return trainer.by_windows<Narm>();
 }

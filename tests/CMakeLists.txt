@@ -11,6 +11,9 @@ target_compile_definitions(recsys_doctest_main INTERFACE
 # One program tests the insides and, through the objects that librecsys.so is made of, the C ABI.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/cli/")
+if(RECSYS_SANITIZE STREQUAL "thread")
+  list(FILTER sources INCLUDE REGEX "/support/|/(threads|workers|guest|conformance)_test")
+endif()
 add_executable(recsys_tests ${sources})
 target_include_directories(recsys_tests PRIVATE .)
 # Compiling the tests takes far longer than running them.
@@ -19,7 +22,7 @@ target_link_libraries(recsys_tests PRIVATE
   recsys_api recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
 if(RECSYS_SANITIZE STREQUAL "thread")
   # Training is very slow under this sanitizer, so each model trains once, beside the tests of concurrent use.
-  add_test(NAME library_threads COMMAND recsys_tests --source-file=*/threads_test.cpp,*/workers_test.cpp,*/guest_test.cpp)
+  add_test(NAME library_threads COMMAND recsys_tests --test-suite-exclude=conformance)
   add_test(NAME library_models COMMAND recsys_tests "--test-case=every model answers on several threads*")
 else()
   add_test(NAME library COMMAND recsys_tests)

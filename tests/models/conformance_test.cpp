@@ -154,9 +154,9 @@ TEST_SUITE("conformance") {
       const Engine engine = shop_engine();
       engine.train(recipe);
       // The same few askers, changed since training, so that threads meet in the model's caches.
-      std::vector<Ask> asks;
       for (size_t k = 0; k < 3; ++k) engine.add({{.user = Shop::user(k), .item = Shop::item(k), .rating = 5}});
-      for (size_t k = 0; k < 64; ++k) asks.push_back({.user = Shop::user(k % 3), .history = Ids(k % 2, Shop::item(7))});
+      std::vector<Ask> asks(64);
+      for (size_t k = 0; k < 64; ++k) asks[k] = {.user = Shop::user(k % 3), .history = Ids(k % 2, Shop::item(7))};
       const std::vector<Answer> answers = engine.recommend_batch(asks);
       for (size_t k = 0; k < asks.size(); ++k)
         CHECK(answers[k] == (k < 6 ? engine.recommend(asks[k]) : answers[k % 6]));

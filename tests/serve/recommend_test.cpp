@@ -146,9 +146,10 @@ TEST_CASE("a batch answers as single queries do") {
   const Engine engine;
   engine.add(Shop().events());
   engine.train({{"model", "als"}});
-  std::vector<Ask> asks;
-  for (size_t k = 0; k < 300; ++k)
-    asks.push_back({.user = Shop::user(k), .history = Ids(k % 2, Shop::item(k)), .count = 1 + k % 7});
+  std::vector<Ask> asks(300);
+  for (size_t k = 0; k < asks.size(); ++k) {
+    asks[k] = {.user = Shop::user(k), .history = Ids(k % 2, Shop::item(k)), .count = 1 + k % 7};
+  }
   const std::vector<Answer> answers = engine.recommend_batch(asks);
   for (size_t k = 0; k < asks.size(); ++k) CHECK(answers[k] == engine.recommend(asks[k]));
   asks[77].rules = asks[250].rules = "[]";

@@ -79,7 +79,9 @@ TEST_CASE("a write-protected file is read with no trace, and is not opened for w
     // Nothing is protected from root.
     const uid_t user = geteuid();
     if (user == 0) REQUIRE(seteuid(65534) == 0);
-    CHECK_NOTHROW(Engine(path, {{"read_only", true}}).recommend({}).items.at(9));
+    Answer answer;
+    CHECK_NOTHROW(answer = Engine(path, {{"read_only", true}}).recommend({}));
+    CHECK(answer.items.size() == 10);
     check_fails(RECSYS_READ_ONLY, "write-protected", [&] { Engine{path}; });
     REQUIRE(seteuid(user) == 0);
     CHECK(std::distance(fs::directory_iterator(scratch.path("")), {}) == 1);

@@ -1,5 +1,5 @@
 # Everything below the C ABI. The tests link it directly.
-foreach(layer base compute data index nn store models serve tune engine)
+foreach(layer base compute text data index nn store models serve tune engine)
   file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(APPEND core_sources ${layer_sources})
 endforeach()
@@ -9,7 +9,7 @@ target_include_directories(recsys_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${UTFC
 target_compile_options(recsys_core PRIVATE -fno-math-errno)
 target_link_libraries(recsys_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads recsys_warnings
-  PRIVATE ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy SQLite::SQLite3 TBB::tbb)
+  PRIVATE ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy ICU::uc SQLite::SQLite3 TBB::tbb)
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(recsys_api OBJECT ${api_sources})

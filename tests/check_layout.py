@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["base", "compute", "data", "index", "nn", "store", "models", "serve", "tune", "engine", "api"]
-CONFINED = {"oneapi": "compute", "hwy": "compute", "omp.h": "compute", "sqlite3.h": "store"}
+LAYERS = ["base", "compute", "text", "data", "index", "nn", "store", "models", "serve", "tune", "engine", "api"]
+CONFINED = {"oneapi": "compute", "hwy": "compute", "omp.h": "compute", "sqlite3.h": "store", "unicode": "text"}
 
 
 def include_faults():

@@ -115,11 +115,20 @@ typedef struct recsys_engine recsys_engine;
  *   "read_only"     refuse every write. Default false. A write-protected file needs it; if no one else has that file
  *                   open, it is taken never to change.
  *   "create"        create the file if it is missing. Default true.
+ *   "retrain"       false, the default; true; or {"events": 10000, "age": 86400, "threads": 1, "budget": 60}. Trains
+ *                   each slot's model again in the background, as it was last asked for, once so many events have
+ *                   arrived (default: no number), or any have and so many seconds have passed (default: a day). The new
+ *                   model is served only if it is no worse on the latest events, which neither has learned from.
+ *                   Refused with "read_only" and with "threads": 1. See docs/retraining.md.
+ *
+ * Unless "threads" is 1, an engine on a file, or one that retrains, keeps one background thread, which blocks every
+ * signal. It takes in other engines' writes and models within a second.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_open(const char* path, const char* options, recsys_engine** engine,
                                                  recsys_error** error);
 
-/* No other call on the engine may be under way, and its imports must have ended. */
+/* No other call on the engine may be under way, and its imports must have ended. It cancels a background retrain. In a
+ * child of fork, closing an inherited engine does nothing, since the file is still the parent's. */
 RECSYS_API void RECSYS_CALL recsys_close(recsys_engine* engine);
 
 /* Changes options of recsys_open ("read_only" and "create" aside) and settings, all or none. Keys that are left out
@@ -133,14 +142,16 @@ RECSYS_API void RECSYS_CALL recsys_close(recsys_engine* engine);
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_configure(recsys_engine* engine, const char* changes, recsys_error** error);
 
-/* Takes in what other engines have written to the file. Every write does this too. */
+/* Takes in what other engines have written to the file. Every write does this too, as does the background thread. */
 RECSYS_API recsys_status RECSYS_CALL recsys_refresh(recsys_engine* engine, recsys_error** error);
 
 /* Describes the engine:
  *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5, "newest_time": T or null,
  *    "events_by_type": {"view": 9}, "marks": {SOURCE: SEQUENCE}, "settings": {...}, "options": {...},
  *    "rating_scale_is_open": whether an import may still set it,
- *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded},
+ *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded, "previous" if
+ *              there is a version to roll back to, and "retrain", the last background attempt, if there was one},
+ *    "background_error": why the background thread last failed to read or write the file, or null once it succeeds,
  *    "models": {NAME: {"summary": "...", "predicts_ratings": false, "options": {NAME: OPTION}}}}
  * An OPTION has "default" and "meaning", with "min" and "max" or "choices" where they apply.
  */
@@ -257,12 +268,22 @@ typedef int32_t(RECSYS_CALL* recsys_progress_callback)(const recsys_progress* pr
  *   "budget"   seconds after which a model that trains in epochs stops, and keeps what it has. Default: none.
  *
  * The report is {"model": "als", "slot": "default", "version": 1, "events": 9, "seconds": 0.1,
- * "notes": ["..."], "recipe": {...}}. Given as `options` on the same data and CPU, the recipe yields the same model,
- * byte for byte, also where the budget cut the run short.
+ * "time": T, "notes": ["..."], "asked": {...}, "recipe": {...}}. "asked" is `options` without the slot. Given as
+ * `options` on the same data and CPU, the recipe yields the same model, byte for byte, also where the budget cut the
+ * run short.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_train(recsys_engine* engine, const char* options,
                                                   recsys_progress_callback progress, void* user_data, char** report,
                                                   recsys_error** error);
+
+/* Serves the model that the slot held before, under its old version, and discards the present one. A slot keeps two
+ * models, so a second rollback is RECSYS_NOT_FOUND. A NULL `slot` is "default". The report is the restored model's. */
+RECSYS_API recsys_status RECSYS_CALL recsys_rollback(recsys_engine* engine, const char* slot, char** report,
+                                                     recsys_error** error);
+
+/* Discards both models of the slot, which is then as if never trained, but that its versions are not used again. A NULL
+ * `slot` is "default". Any other slot is refused while "default_rules" names it. */
+RECSYS_API recsys_status RECSYS_CALL recsys_drop_model(recsys_engine* engine, const char* slot, recsys_error** error);
 
 /* ---- Evaluation ------------------------------------------------------------------------------------------------- */
 
@@ -294,11 +315,12 @@ RECSYS_API recsys_status RECSYS_CALL recsys_train(recsys_engine* engine, const c
  *   "rules"         of every query, as in recsys_request. "seen" defaults to "allow" for "next", else to "exclude".
  *   "known_only"    leave out the visitors and the items that training never met. Default false: they count.
  *   "max_visitors"  ask a random sample of at most so many. Default 100000.
+ *   "samples"       show the history, the targets and each model's answer for so many visitors. Default 0.
  *
  * The report has "split", "task", "candidates", "rules", "at", "variants", "counts" and "notes", which say what was
  * measured, and "models", the baseline first:
  *   {"name": "als", "recipe": {...}, "notes": [], "train_seconds": 0.5, "latency": {"median": 6e-6, "p99": 2e-5},
- *    "coverage": 0.4, "from_model": 1.0,
+ *    "coverage": 0.4, "from_model": 1.0, "exposure": [...], "groups": [...], "samples": [...],
  *    "metrics": {"ndcg@10": {"value": 0.33, "margin": 0.01, "difference": {"value": 0.17, "margin": 0.01}}, ...}}
  * A margin is half of a 95% confidence interval, and a difference is from the baseline. A model that does not suit the
  * data, diverges or would pass the memory limit has only "name" and "error". docs/evaluation.md defines every figure.

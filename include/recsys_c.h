@@ -261,16 +261,18 @@ typedef int32_t(RECSYS_CALL* recsys_progress_callback)(const recsys_progress* pr
 
 /* Trains a model on the events as they are now, stores it, and then serves it. Until then, and if training fails or is
  * cancelled, the slot's old model serves. `progress` may be NULL. `options`:
- *   "model"    a name from recsys_describe. Default "als".
+ *   "model"    a name from recsys_describe. Default "auto", which tries those that suit the data, tunes them and
+ *              combines the best.
  *   "options"  the model's own, as recsys_describe lists them: {"factors": 64}
  *   "seed"     default 0
  *   "slot"     default "default". Training another slot moves no traffic.
- *   "budget"   seconds after which a model that trains in epochs stops, and keeps what it has. Default: none.
+ *   "budget"   seconds after which a model that trains in epochs stops, and keeps what it has. Default: 60 for
+ *              "auto", and otherwise none.
  *
  * The report is {"model": "als", "slot": "default", "version": 1, "events": 9, "seconds": 0.1,
  * "time": T, "notes": ["..."], "asked": {...}, "recipe": {...}}. "asked" is `options` without the slot. Given as
  * `options` on the same data and CPU, the recipe yields the same model, byte for byte, also where the budget cut the
- * run short.
+ * run short. "auto" reports the model that it chose, and adds "search": what it tried, and how each did.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_train(recsys_engine* engine, const char* options,
                                                   recsys_progress_callback progress, void* user_data, char** report,
@@ -350,24 +352,38 @@ typedef struct recsys_request {
   uint64_t exclude_count;
   uint64_t count;  /* how many items; default 10 */
   uint64_t offset; /* how many to skip first: the pages of one list, stable while data, model and seed are */
-  double time;     /* the moment to score for, in models that use one; default: the newest event not in the future */
-  uint64_t seed;   /* for rules that draw at random */
+  /* The moment of the query. By default, models score for the newest event that is not in the future, so that old
+   * exports work, and the ages of "seen" count back from now. */
+  double time;
+  uint64_t seed;       /* for rules that draw at random */
   const char* context; /* attributes of the moment, as in recsys_event, for models that use them */
-  /* A JSON object, compiled once and cached:
-   *   "slot"     which model answers. Default "default"; any other that was never trained is RECSYS_NOT_FOUND.
-   *   "seen"     "exclude" or "allow" the items of the history. Default: allow with candidates or similar_to, and
-   *              exclude otherwise. Rejected items stay out either way.
-   *   "sources"  which of "model", "neighbours" and "trending" may answer. Default: all. They answer in that order.
+  /* A JSON object, compiled once and cached. docs/rules.md gives each rule in full.
+   *   "slot"       which model answers. Default "default"; any other that was never trained is RECSYS_NOT_FOUND.
+   *   "sources"    which of "model", "neighbours", "content" and "trending" may answer, in that order. Default: all.
+   *   "relation"   for similar_to: "alike" by attributes, or "together" in the same visits. Default: by the model.
+   *   "seen"       "exclude" or "allow" the items of the history, or keep out only those of some events:
+   *                {"types": ["purchase"], "days": 30}. Default: allow with candidates or similar_to, and exclude
+   *                otherwise. Rejected items stay out either way.
+   *   "filter"     on the items' attributes, as in MongoDB: {"in_stock": true, "price": {"$lt": 20}}. The operators
+   *                are $eq $ne $gt $gte $lt $lte $in $nin $exists $and $or $not.
+   *   "boost"      [{"filter": {...}, "weight": 2, "name": "sale"}]: an item's rank is divided by its weights.
+   *   "limit_per"  {"brand": 2}: at most so many items of each value, counted from the start of the list.
+   *   "diversity"  from 0 to 1: how much an item's likeness to those before it counts against it.
+   *   "explore"    from 0 to 1: the share of places that go to little-shown items, drawn by `seed`.
+   *   "explain"    true gives each item an explanation. With the name of a slot, that slot's model adds its reasons.
+   * Each replaces the one in the setting "default_rules", and null takes that away.
    */
   const char* rules;
 } recsys_request;
 
 typedef struct recsys_item {
   const char* item;
-  uint64_t item_length;    /* in bytes, without the NUL */
-  const char* source;      /* the model's name, "neighbours" or "trending" */
-  double score;            /* higher is better; scores compare only within one source */
-  const char* explanation; /* JSON, or NULL where there is none */
+  uint64_t item_length; /* in bytes, without the NUL */
+  const char* source;   /* the model's name, "neighbours", "content", "trending" or "explore" */
+  double score;         /* higher is better; scores compare only within one source */
+  /* NULL unless the rules ask for it: {"because": [{"item": ID, "weight": 0.6}], "boosts": [{"name": "sale",
+   * "weight": 2}]}, with "aspects" from a3ncf, or "text" and "generated" from hss. */
+  const char* explanation;
 } recsys_item;
 
 /* The answer to one request. The library owns it, so step through `items` by `item_size`, or use RECSYS_ANSWER_ITEM. */
@@ -375,7 +391,7 @@ typedef struct recsys_answer {
   uint64_t size;            /* of this struct, as the library knows it */
   const recsys_item* items; /* best first, and distinct */
   uint64_t item_size;
-  uint64_t count; /* as many as were asked for or are eligible, whichever is less, unless "sources" shortened it */
+  uint64_t count; /* as many as were asked for or are eligible, unless "sources" or "limit_per" shortened it */
   const char* slot;
   uint64_t model_version; /* 0 if the slot holds no model */
   uint64_t unknown_ids;   /* how many ids of the request were ignored */
@@ -407,13 +423,22 @@ RECSYS_API recsys_status RECSYS_CALL recsys_recommend_batch(recsys_engine* engin
 
 /* As the two above, but the answer has one item for each of the request's `candidates`, in their order, whose score is
  * the predicted rating, within "rating_scale". Unknown users and items get one too. A slot whose model does not predict
- * ratings is RECSYS_NOT_FOUND. `count` and the rules other than "slot" have no effect; `similar_to`, `exclude` and
- * `offset` are refused. */
+ * ratings is RECSYS_NOT_FOUND. `count` and the rules other than "slot" and "explain" have no effect; `similar_to`,
+ * `exclude` and `offset` are refused. */
 RECSYS_API recsys_status RECSYS_CALL recsys_predict(recsys_engine* engine, const recsys_request* request,
                                                     recsys_result* result, recsys_error** error);
 RECSYS_API recsys_status RECSYS_CALL recsys_predict_batch(recsys_engine* engine, const recsys_request* requests,
                                                           uint64_t count, uint64_t request_size, recsys_result* result,
                                                           recsys_error** error);
+
+/* Refuses rules that a query would refuse, and checks the others against the catalogue as it is now. A query never does
+ * the latter, so that a change of stock cannot make it fail. The report is
+ *   {"items": 900, "passing": how many of them pass the filter, "boosted": [how many each boost applies to],
+ *    "warnings": [{"place": "filter.colour", "message": "..."}]}
+ * A warning names an attribute that no item has, or a comparison with a type that no item holds there.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_check_rules(recsys_engine* engine, const char* rules, char** report,
+                                                        recsys_error** error);
 
 #ifdef __cplusplus
 }

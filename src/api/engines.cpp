@@ -6,6 +6,7 @@
 #include "api/convert.hpp"
 #include "engine/describe.hpp"
 #include "engine/train.hpp"
+#include "serve/check_rules.hpp"
 
 using namespace recsys;
 using namespace recsys::api;
@@ -36,6 +37,13 @@ recsys_status recsys_describe(recsys_engine* engine, char** description, recsys_
   return guarded(error, [&] {
     required(cleared(description), "description");
     give(engine::describe(required(engine, "engine").writer), description);
+  });
+}
+
+recsys_status recsys_check_rules(recsys_engine* engine, const char* rules, char** report, recsys_error** error) {
+  return guarded(error, [&] {
+    cleared(report);
+    give(serve::check_rules(*required(engine, "engine").writer.state(), rules != nullptr ? rules : "{}"), report);
   });
 }
 

@@ -17,7 +17,7 @@ class OwnedAnswer {
  public:
   void assign(const serve::Answer& answer) {
     size_t bytes = answer.slot.size() + 1;
-    for (const serve::Pick& pick : answer.picks) bytes += pick.item.size() + 1;
+    for (const serve::Pick& pick : answer.picks) bytes += pick.item.size() + pick.explanation.size() + 2;
     if (strings_.size() < bytes) strings_.resize(2 * bytes);
     char* end = strings_.data();
     const auto keep = [&](std::string_view text) {
@@ -28,7 +28,8 @@ class OwnedAnswer {
     items_.clear();
     items_.reserve(answer.picks.size());
     for (const serve::Pick& pick : answer.picks) {
-      items_.push_back({keep(pick.item), pick.item.size(), pick.source, pick.score, nullptr});
+      items_.push_back({keep(pick.item), pick.item.size(), pick.source, pick.score,
+                        pick.explanation.empty() ? nullptr : keep(pick.explanation)});
     }
     view_ = {sizeof view_,      items_.data(),        sizeof(recsys_item), items_.size(),
              keep(answer.slot), answer.model_version, answer.unknown_ids};

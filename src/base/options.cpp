@@ -11,7 +11,15 @@ namespace recsys {
 namespace {
 
 Json as_json(const Option::Value& value) {
-  return std::visit([](const auto& held) { return Json(held); }, value);
+  return std::visit(
+      []<class Held>(const Held& held) {
+        if constexpr (std::is_same_v<Held, Option::List>) {
+          return Json::parse(held.json);
+        } else {
+          return Json(held);
+        }
+      },
+      value);
 }
 
 Option::Value parse(const Option& option, const Json& given) {
@@ -20,6 +28,15 @@ Option::Value parse(const Option& option, const Json& given) {
     return given.get<bool>();
   }
   if (!option.choices.empty()) return std::string(option.choices[choose(given, option.name, option.choices)]);
+
+  if (std::holds_alternative<std::string>(option.initial)) {
+    if (!given.is_string()) refuse_value(given, option.name, "a string");
+    return given.get<std::string>();
+  }
+  if (std::holds_alternative<Option::List>(option.initial)) {
+    if (!given.is_array()) refuse_value(given, option.name, "a list");
+    return Option::List{given.dump()};
+  }
 
   const bool whole = std::holds_alternative<int64_t>(option.initial);
   const double number = given.is_number() ? given.get<double>() : NAN;
@@ -49,6 +66,10 @@ Option Option::choice(std::string_view name, std::vector<std::string_view> choic
   return {name, meaning, std::move(first), 0, 0, std::move(choices)};
 }
 
+Option Option::text(std::string_view name, std::string_view meaning) { return {name, meaning, std::string()}; }
+
+Option Option::list(std::string_view name, std::string_view meaning) { return {name, meaning, List{"[]"}}; }
+
 Json describe(std::span<const Option> declared) {
   Json all = Json::object();
   for (const Option& option : declared) {
@@ -73,8 +94,14 @@ Options Options::with(const Json& given, std::string_view noun) const {
   std::ranges::transform(declared_, names.begin(), &Option::name);
   check_keys(given, noun, names);
   Options changed = *this;
-  for (const auto& [name, value] : given.items()) changed.values_[find(name)] = parse(declared_[find(name)], value);
+  for (const auto& [name, value] : given.items()) changed.set(name, value);
   return changed;
+}
+
+Json Options::list(std::string_view name) const { return as_json(values_[find(name)]); }
+
+void Options::set(std::string_view name, const Json& value) {
+  values_[find(name)] = parse(declared_[find(name)], value);
 }
 
 bool Options::declares(std::string_view name) const {

@@ -13,13 +13,20 @@ namespace recsys {
 
 /// An option, declared once. The declaration drives parsing, error messages and help.
 struct Option {
-  using Value = std::variant<bool, int64_t, double, std::string>;
+  struct List {
+    std::string json;
+  };
+  using Value = std::variant<bool, int64_t, double, std::string, List>;
 
   static Option flag(std::string_view name, bool initial, std::string_view meaning);
   static Option integer(std::string_view name, int64_t initial, double min, double max, std::string_view meaning);
   static Option real(std::string_view name, double initial, double min, double max, std::string_view meaning);
   /// The first choice is the default.
   static Option choice(std::string_view name, std::vector<std::string_view> choices, std::string_view meaning);
+
+  /// Any string, and any JSON array. Each is empty by default.
+  static Option text(std::string_view name, std::string_view meaning);
+  static Option list(std::string_view name, std::string_view meaning);
 
   std::string_view name;
   std::string_view meaning;
@@ -47,8 +54,14 @@ class Options {
   double real(std::string_view name) const { return std::get<double>(values_[find(name)]); }
   const std::string& choice(std::string_view name) const { return std::get<std::string>(values_[find(name)]); }
 
+  const std::string& text(std::string_view name) const { return choice(name); }
+  Json list(std::string_view name) const;
+
   void set_integer(std::string_view name, int64_t value) { std::get<int64_t>(values_[find(name)]) = value; }
   void set_real(std::string_view name, double value) { std::get<double>(values_[find(name)]) = value; }
+
+  /// For any option. The value is checked.
+  void set(std::string_view name, const Json& value);
 
   Json to_json() const;
 

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/errors.hpp"
+#include "cli/terminal/printable.hpp"
 
 namespace recsys::cli {
 namespace {
@@ -57,6 +58,15 @@ void Engine::create_or_change(const std::string& path, const std::function<void(
     std::error_code ignored;
     if (!existed && !std::filesystem::exists(path + "-wal", ignored)) std::filesystem::remove(path, ignored);
     throw;
+  }
+}
+
+void Engine::warn_about_rules(const char* rules) const {
+  char* text = nullptr;
+  call(recsys_check_rules, get(), rules, &text);
+  const Json report = take_json(text);
+  for (const Json& warning : report.at("warnings")) {
+    fmt::print(stderr, "recsys: warning: {}\n", printable(warning.at("message").get<std::string>()));
   }
 }
 

@@ -48,6 +48,9 @@ class Engine {
   // The start of what recsys_scan finds with `options`.
   Json first_rows(const Json& options, std::uint64_t count) const;
 
+  // Says on standard error what recsys_check_rules finds in `rules`, which may be null.
+  void warn_about_rules(const char* rules) const;
+
  private:
   Engine(const char* path, const Json& options);
 

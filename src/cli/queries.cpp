@@ -149,6 +149,12 @@ void Queries::clear() {
 void Queries::ask(const Engine& engine) {
   call(form_ == Form::kList ? recsys_recommend_batch : recsys_predict_batch, engine.get(), requests_.data(),
        requests_.size(), sizeof(recsys_request), result_.get());
+  // A check reads the whole catalogue, and a mistake in a long run of queries shows among its first few rules.
+  constexpr std::size_t kMostChecks = 16;
+  for (std::size_t i = 0; i < requests_.size() && checked_rules_.size() < kMostChecks; ++i) {
+    const char* const rules = requests_[i].rules != nullptr ? requests_[i].rules : "{}";
+    if (!checked_rules_.contains(rules)) engine.warn_about_rules(checked_rules_.emplace(rules).first->c_str());
+  }
 }
 
 void Queries::append_answer(std::string& out, std::size_t index) const {
@@ -157,11 +163,20 @@ void Queries::append_answer(std::string& out, std::size_t index) const {
     append_list(out, given);
     return;
   }
-  out += form_ == Form::kRating ? R"({"rating":)" : R"({"ratings":[)";
-  for (std::uint64_t i = 0; i < given.count; ++i) {
-    fmt::format_to(std::back_inserter(out), "{}{}", i == 0 ? "" : ",", item_at(given, i).score);
+  const auto append_each = [&](std::string_view key, auto field) {
+    fmt::format_to(std::back_inserter(out), R"("{}{})", key, form_ == Form::kRating ? R"(":)" : R"(s":[)");
+    for (std::uint64_t i = 0; i < given.count; ++i) {
+      fmt::format_to(std::back_inserter(out), "{}{}", i == 0 ? "" : ",", item_at(given, i).*field);
+    }
+    if (form_ == Form::kRatings) out += ']';
+  };
+  out += '{';
+  append_each("rating", &recsys_item::score);
+  if (given.count > 0 && item_at(given, 0).explanation != nullptr) {
+    out += ',';
+    append_each("explanation", &recsys_item::explanation);
   }
-  out += form_ == Form::kRating ? "}\n" : "]}\n";
+  out += "}\n";
 }
 
 }  // namespace recsys::cli

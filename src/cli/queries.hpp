@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,7 @@ class Queries {
   void truncate(std::size_t size) { requests_.resize(size); }
   void clear();
 
-  // Throws LibraryError, whose row is the query at fault.
+  // Also warns of rules that the catalogue makes pointless. Throws LibraryError, whose row is the query at fault.
   void ask(const Engine& engine);
   const recsys_answer& answer(std::size_t index) const { return *recsys_result_answer(result_.get(), index); }
 
@@ -48,6 +49,7 @@ class Queries {
   std::vector<recsys_request> requests_;
   std::deque<std::vector<const char*>> lists_;
   StringArena strings_;
+  std::set<std::string, std::less<>> checked_rules_;
   Handle<recsys_result, recsys_result_free> result_;
 };
 

@@ -1,7 +1,5 @@
 #include "data/dataset.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "data/numbering.hpp"
@@ -88,11 +86,7 @@ void Dataset::add_names(std::string_view names, Renumbering* renumbering) {
 
 void Dataset::put(Space space, uint32_t number, const Json& changes) {
   if (number >= head_.count(space)) unknown_name();
-  auto& stored = (space == kItems ? head_.item_attributes_ : head_.user_attributes_).edit(number);
-  if (!stored && space == kItems) ++head_.put_item_count_;
-  Json merged = stored ? *stored : Json::object();
-  merged.merge_patch(changes);
-  stored = std::make_shared<const Json>(std::move(merged));
+  (space == kItems ? head_.item_attributes_ : head_.user_attributes_).put(number, changes);
 }
 
 void Dataset::configure(const Json& changes) {
@@ -102,7 +96,7 @@ void Dataset::configure(const Json& changes) {
   look_up_types();
   if (*head_.types_ != types_in_use || head_.settings().rating_scale != scale) {
     ++head_.meaning_version_;
-    likings_.reset();
+    by_item_.reset();
   }
 }
 
@@ -173,18 +167,24 @@ void Dataset::add_details(const EventBlock& block, EventIndex first) {
 [[gnu::always_inline]] inline void Dataset::digest(EventIndex index) {
   const Event& event = head_.event(index);
   if (!event.has(Event::kFuture)) head_.trend_.advance_to(event.time, head_.count(kItems));
-  if (!head_.is_liking(event, index)) return;
-  head_.trend_.add(event.item, head_.type(event).weight, event.time);
-  likings_->append(number(event.item), index);
+  if (head_.is_liking(event, index)) {
+    head_.trend_.add(event.item, head_.type(event).weight, event.time);
+    by_item_->likings.append(number(event.item), index);
+  } else if (event.item != ItemId::kNone) {
+    by_item_->others.append(number(event.item), index);
+  }
 }
 
 void Dataset::digest_new_events() {
-  if (!likings_) {
-    head_.likings_ = likings_ = std::make_shared<EventLists>();
+  if (!by_item_) {
+    head_.by_item_ = by_item_ = std::make_shared<Snapshot::ItemEvents>();
     head_.trend_ = {};
     digested_events_ = digested_items_ = 0;
   }
-  while (digested_items_ < head_.count(kItems)) likings_->add_key(digested_items_++);
+  for (; digested_items_ < head_.count(kItems); ++digested_items_) {
+    by_item_->likings.add_key(digested_items_);
+    by_item_->others.add_key(digested_items_);
+  }
 
   EventIndex next = std::exchange(digested_events_, head_.event_count_);
   for (auto turned = newest_first_imports_.lower_bound(next); turned != newest_first_imports_.end(); ++turned) {

@@ -56,7 +56,7 @@ class Dataset {
 
   // The likings and the trend are brought up to date for each snapshot, so that a replay of many changes of meaning
   // works them out only once.
-  std::shared_ptr<EventLists> likings_;  ///< Null when they must start again.
+  std::shared_ptr<Snapshot::ItemEvents> by_item_;  ///< Null when they must start again.
   EventIndex digested_events_ = 0;
   uint32_t digested_items_ = 0;
   std::map<EventIndex, EventIndex> newest_first_imports_;  ///< Where each begins and ends.

@@ -23,8 +23,14 @@ void History::load(const Snapshot& snapshot, Visitor visitor, std::span<const It
   if (has_session && (visitor.user == UserId::kNone || snapshot.first_user(visitor.session) == UserId::kNone)) {
     snapshot.gather(visitor.session, events_);
   }
-  is_users_own_ = visitor.user != UserId::kNone && events_.size() == of_user && extra.empty();
+  is_as_stored_ = extra.empty();
+  is_users_own_ = visitor.user != UserId::kNone && events_.size() == of_user;
   end_of_events_ = events_.empty() ? 0 : 1 + std::max(events_[0], events_[of_user % events_.size()]);
+}
+
+void History::leave_out(ItemId item) {
+  std::erase_if(events_, [&](EventIndex index) { return snapshot_->event(index).item == item; });
+  is_as_stored_ = false;
 }
 
 std::span<const EventIndex> History::events_by_time() {
@@ -48,6 +54,23 @@ std::span<const ItemId> History::liked_sequence() {
   }
   std::ranges::for_each(extra_, add_if_liked);
   return sequence_;
+}
+
+std::span<const Seed> History::latest_likes(size_t count, float decay) {
+  latest_.clear();
+  for (const Preference& preference : preferences()) {
+    if (preference.liked()) latest_.emplace_back(preference.latest, preference.item);
+  }
+  count = std::min(count, latest_.size());
+  std::ranges::nth_element(latest_, latest_.begin() + count, std::greater());
+  std::ranges::sort(latest_.begin(), latest_.begin() + count, std::greater());
+  seeds_.clear();
+  float weight = 1;
+  for (size_t i = 0; i < count; ++i) {
+    if (i > 0 && latest_[i].first != latest_[i - 1].first) weight *= decay;
+    seeds_.push_back({latest_[i].second, weight});
+  }
+  return seeds_;
 }
 
 std::span<const Preference> History::preferences() {

@@ -30,12 +30,21 @@ struct Preference {
   double time = kUntimed;  ///< Of that event.
 };
 
+/// An item of a history, and what it counts for.
+struct Seed {
+  ItemId item;
+  float weight;
+};
+
 /// One visitor's past. Each view of it is worked out when it is first asked for. Load it again and again: it keeps its
 /// memory.
 class History {
  public:
   /// `extra` are items taken as viewed after the stored events. It and the snapshot must outlive the use of this.
   void load(const Snapshot& snapshot, Visitor visitor, std::span<const ItemId> extra = {});
+
+  /// Drops the stored events with an item, to ask what would be without them. It comes straight after `load`.
+  void leave_out(ItemId item);
 
   const Snapshot& snapshot() const { return *snapshot_; }
   Visitor visitor() const { return visitor_; }
@@ -44,8 +53,9 @@ class History {
   /// The stored events, in no set order.
   std::span<const EventIndex> events() const { return events_; }
 
-  /// Whether this is a user's stored history and nothing more.
-  bool is_users_own() const { return is_users_own_; }
+  /// Whether this is a visitor's stored history, no more and no less; and whether it is a user's alone.
+  bool is_as_stored() const { return is_as_stored_; }
+  bool is_users_own() const { return is_as_stored_ && is_users_own_; }
 
   /// One past the stored event that arrived last; 0 if there is none.
   EventIndex end_of_events() const { return end_of_events_; }
@@ -59,6 +69,17 @@ class History {
 
   /// One for each item that was more than shown, in order of first contact.
   std::span<const Preference> preferences();
+
+  /// The `count` items that it liked last, latest first. The first weighs 1, and each other `decay` times the one
+  /// before, but untimed ones all weigh the same. They last until the next call.
+  std::span<const Seed> latest_likes(size_t count, float decay);
+
+  /// The preference for an item, or null.
+  const Preference* find(ItemId item) {
+    if (!has_preferences_) preferences();
+    const uint32_t place = places_[number(item)];
+    return place < preferences_.size() && preferences_[place].item == item ? &preferences_[place] : nullptr;
+  }
 
   /// Whether an item that this history has a preference for ended up liked.
   bool likes(ItemId item) {
@@ -112,11 +133,14 @@ class History {
   std::span<const ItemId> extra_;
   std::vector<EventIndex> events_;
   EventIndex end_of_events_ = 0;
+  bool is_as_stored_ = false;
   bool is_users_own_ = false;
   bool is_sorted_ = false;
   bool has_preferences_ = false;
   std::vector<std::pair<double, EventIndex>> sort_keys_;
   std::vector<ItemId> sequence_;
+  std::vector<std::pair<uint32_t, ItemId>> latest_;
+  std::vector<Seed> seeds_;
   std::vector<Preference> preferences_;
   std::vector<Tally> tallies_;
   std::vector<Amount> amounts_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "data/attribute_table.hpp"
 #include "data/settings.hpp"
 #include "data/shared_array.hpp"
 #include "data/tables.hpp"
@@ -72,7 +73,7 @@ class Snapshot {
   /// import that came newest first is taken the other way round.
   template <class Visit>
   void walk_likings(ItemId item, Visit&& visit) const {
-    likings_->walk(number(item), event_count_, visit);
+    by_item_->likings.walk(number(item), event_count_, visit);
   }
 
   /// The same for all events of a user or a session, by arrival. A user's are those that name them or came after their
@@ -98,21 +99,32 @@ class Snapshot {
     return after != 0 && after <= event_count_ ? event(after - 1).user : UserId::kNone;
   }
 
-  /// Of an item or a user; null for one that was never put.
-  const Json* attributes(Space space, uint32_t number) const {
-    return (space == kItems ? item_attributes_ : user_attributes_)[number].get();
-  }
+  /// Of the items, or of the users.
+  const AttributeTable& attributes(Space space) const { return space == kItems ? item_attributes_ : user_attributes_; }
+  /// Null for one that was never put.
+  const Json* attributes(Space space, uint32_t number) const { return attributes(space)[number]; }
 
   bool in_catalogue(ItemId item) const {
     return !settings_->catalogue_is_put_items || item_attributes_[number(item)] != nullptr;
   }
-  uint32_t catalogue_size() const { return settings_->catalogue_is_put_items ? put_item_count_ : count(kItems); }
+  uint32_t catalogue_size() const {
+    return settings_->catalogue_is_put_items ? item_attributes_.put_count() : count(kItems);
+  }
+
+  uint32_t times_liked(ItemId item) const { return by_item_->likings.count(number(item), event_count_); }
+  /// All its events: likings, impressions and rejections.
+  uint32_t times_shown(ItemId item) const {
+    return times_liked(item) + by_item_->others.count(number(item), event_count_);
+  }
 
   const Trend::Scores& trend() const { return trend_.scores(); }
 
  private:
   friend class Dataset;
-  using AttributeArray = SharedArray<std::shared_ptr<const Json>, 512>;
+  struct ItemEvents {
+    EventLists likings;
+    EventLists others;
+  };
 
   Snapshot() = default;
 
@@ -123,12 +135,12 @@ class Snapshot {
   PerSpace<uint32_t> name_counts_{};
   EventIndex event_count_ = 0;
   uint64_t rating_count_ = 0;
-  uint32_t put_item_count_ = 0;
+
   SharedArray<uint64_t, 16> type_counts_;
-  AttributeArray item_attributes_;
-  AttributeArray user_attributes_;
+  AttributeTable item_attributes_;
+  AttributeTable user_attributes_;
   // These depend on what the events mean.
-  std::shared_ptr<const EventLists> likings_;  ///< By item.
+  std::shared_ptr<const ItemEvents> by_item_;
   Trend trend_;
 };
 

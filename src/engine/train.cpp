@@ -40,7 +40,7 @@ double share_of_repeats(const data::Snapshot& data) {
 Json publish(Writer& writer, const models::Trained& trained, const data::Snapshot& trained_on, Json report,
              models::Progress progress) {
   double total = 1;
-  for (const auto& named : trained.weights->tensors) total += named.second.memory.size();
+  for (const auto& named : trained.weights->tensors) total += named.second.memory->size();
   double written = 0;
   Staging staging(writer);
   write_weights(*trained.weights, [&](store::RecordView part) {

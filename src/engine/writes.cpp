@@ -79,7 +79,7 @@ void configure(Writer& writer, const Json& changes) {
     writer.write([&](const Replica& replica, store::Log&) -> Writer::Records {
       const data::Settings& before = replica.dataset().current().settings();
       const data::Settings after = before.with(settings);
-      serve::find_slot(replica.slots(), serve::Rules::compile(after.default_rules, "{}").slot);
+      serve::Rules::compile(after, "{}").check_slots(replica.slots());
       // Hosts declare their types at every start, which should not grow the log or rework the trend.
       if (after == before) return {};
       return {{.kind = store::Kind::kSettings, .text = settings.dump()}};

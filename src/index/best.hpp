@@ -48,6 +48,8 @@ class Best {
     threshold_ = -INFINITY;
   }
 
+  size_t capacity() const { return k_; }
+
   /// No score below this can get in. It may lag behind the k-th best so far.
   float threshold() const { return threshold_; }
 

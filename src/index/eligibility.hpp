@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/snapshot.hpp"
+#include "index/selection.hpp"
 
 namespace recsys::index {
 
@@ -18,6 +19,7 @@ class Eligibility {
   /// Admits the whole catalogue. The snapshot must outlive the use of this.
   void reset(const data::Snapshot& snapshot) {
     snapshot_ = &snapshot;
+    selection_ = nullptr;
     if (is_small()) std::ranges::fill(words_, 0);
     for (const uint32_t word : touched_) words_[word] = 0;
     touched_.clear();
@@ -38,18 +40,27 @@ class Eligibility {
     }
   }
 
+  /// Admits none but those that pass a filter, in place of any earlier one. It must outlive the use of this.
+  void select(const Selection& selection) { selection_ = &selection; }
+  const Selection* selection() const { return selection_; }
+
   bool admits(ItemId item) const {
-    return item != ItemId::kNone && snapshot_->in_catalogue(item) && marks(item) == required_;
+    return item != ItemId::kNone && snapshot_->in_catalogue(item) && marks(item) == required_ &&
+           (selection_ == nullptr || selection_->contains(item));
   }
 
-  /// Where it is restricted, scoring the distinct `candidates` one by one beats a search.
-  bool is_restricted() const { return required_ != 0; }
-  std::span<const ItemId> candidates() const { return candidates_; }
+  /// Where it is restricted, scoring the distinct `candidates` one by one beats a search. It may not admit them all.
+  bool is_restricted() const {
+    return required_ != 0 || (selection_ != nullptr && selection_->count() <= snapshot_->count(data::kItems) / kNarrow);
+  }
+  std::span<const ItemId> candidates() const { return required_ != 0 ? candidates_ : selection_->items(); }
 
  private:
   static constexpr uint64_t kBlocked = 1;
   static constexpr uint64_t kCandidate = 2;
   static constexpr uint32_t kItemsPerWord = 32;
+  /// A selection of no more than one item in so many is narrow.
+  static constexpr uint32_t kNarrow = 32;
 
   /// Then clearing every word is quicker than noting which were touched.
   bool is_small() const { return words_.size() <= 1024; }
@@ -61,6 +72,7 @@ class Eligibility {
   }
 
   const data::Snapshot* snapshot_ = nullptr;
+  const Selection* selection_ = nullptr;
   std::vector<uint64_t> words_;  ///< Two bits for each item.
   std::vector<uint32_t> touched_;
   std::vector<ItemId> candidates_;

@@ -20,6 +20,7 @@ class TopK {
   }
 
   const Eligibility& eligibility() const { return *eligibility_; }
+  size_t capacity() const { return best_.capacity(); }
   float threshold() const { return best_.threshold(); }
 
   /// Each item is offered at most once.

@@ -60,6 +60,10 @@ Basket& Model::basket_of(std::span<const ItemId> items) const {
   return basket;
 }
 
+index::ItemRows stored_items(const Weights& weights, const data::Snapshot& data) {
+  return read_ids<ItemId>(weights, data);
+}
+
 void put_ids(Weights& weights, const index::ItemRows& items, const data::Snapshot& data) {
   write_ids(weights, items, data);
 }

@@ -23,6 +23,7 @@ struct Query {
   /// The history is a user's, and is just what training saw, so that user's trained row stands for it.
   bool as_trained = false;
   double time = data::kUntimed;
+  const Json* context = nullptr;  ///< Attributes of the moment, if any were given.
 };
 
 /// Items in a model's own rows, each with a weight.
@@ -51,6 +52,10 @@ class Model {
   /// Offers the neighbours of `items`, taken together.
   virtual void similar(const Query& /*query*/, std::span<const ItemId> /*items*/, index::TopK& /*top*/) const {}
 
+  /// 0 for a model whose best k items are always the start of its best k + 1. Any other is asked for its list in fixed
+  /// pieces, so that pages are stable: first so many items, and then each time three times all before.
+  virtual size_t first_piece() const { return 0; }
+
   const index::ItemRows& items() const { return items_; }
 
  protected:
@@ -72,6 +77,9 @@ class Model {
   index::ItemRows items_;
   data::RowMap<data::UserId> users_;
 };
+
+/// The ids in `data` of the items that `put_ids` stored.
+index::ItemRows stored_items(const Weights& weights, const data::Snapshot& data);
 
 /// Each stores the name of every row. A model carries its own ids, so that it can outlive the numbering of any engine.
 void put_ids(Weights& weights, const index::ItemRows& items, const data::Snapshot& data);

@@ -7,20 +7,15 @@
 
 #include "base/per_thread.hpp"
 #include "base/random.hpp"
-#include "index/sums.hpp"
 
 namespace recsys::models {
 namespace {
 
 using data::EventIndex;
 using data::ItemId;
+using data::Seed;
 using data::SessionId;
 using data::UserId;
-
-struct Seed {
-  ItemId item;
-  float weight;
-};
 
 struct Visit {
   data::Visitor visitor;  ///< A session or a user, never both.
@@ -32,34 +27,11 @@ struct Visit {
 /// One thread's walk, with the memory that it uses again.
 class Walker {
  public:
-  static Walker& for_this_thread() {
-    auto& walker = per_thread<Walker>();
-    walker.seeds_.clear();
-    return walker;
-  }
-
   /// Seeds come heaviest first.
-  void add_seed(ItemId item, float weight) { seeds_.push_back({item, weight}); }
-
-  void add_latest_as_seeds(data::History& history, const NeighbourWalk& bounds) {
-    latest_.clear();
-    for (const data::Preference& preference : history.preferences()) {
-      if (preference.liked()) latest_.emplace_back(preference.latest, preference.item);
-    }
-    const size_t count = std::min(latest_.size(), bounds.recent_items);
-    std::ranges::partial_sort(latest_, latest_.begin() + count, std::greater());
-    float weight = 1;
-    for (size_t i = 0; i < count; ++i) {
-      // Untimed items share one place, and so one weight.
-      if (i > 0 && latest_[i].first != latest_[i - 1].first) weight *= bounds.decay;
-      add_seed(latest_[i].second, weight);
-    }
-  }
-
-  void walk(const data::History& asker, const NeighbourWalk& bounds, index::TopK& top) {
-    if (seeds_.empty()) return;
+  void walk(const data::History& asker, std::span<const Seed> seeds, const NeighbourWalk& bounds, index::TopK& top) {
+    if (seeds.empty()) return;
     const data::Snapshot& data = asker.snapshot();
-    find_visits(data, asker.visitor(), bounds);
+    find_visits(data, asker.visitor(), seeds, bounds);
 
     nearest_.reset(bounds.neighbours);
     for (uint32_t i = 0; i < visits_.size(); ++i) {
@@ -68,20 +40,20 @@ class Walker {
       nearest_.offer(i, visits_[i].overlap / std::sqrt(static_cast<float>(length)));
     }
 
-    votes_.reset(data.count(data::kItems));
-    own_items_.reset(data.count(data::kItems));
+    Ballot ballot(data);
     for (const index::Scored neighbour : nearest_.finish()) {
       const Visit& visit = visits_[neighbour.number()];
-      vote(data, visit.visitor, bounds.depth, neighbour.score() * visit.heaviest);
+      ballot.vote(visit.visitor, bounds.depth, neighbour.score() * visit.heaviest);
     }
-    votes_.drain([&](uint32_t item, float votes) { top.offer(ItemId{item}, votes); });
+    ballot.count([&](ItemId item, float votes) { top.offer(item, votes); });
   }
 
  private:
-  void find_visits(const data::Snapshot& data, data::Visitor asker, const NeighbourWalk& bounds) {
+  void find_visits(const data::Snapshot& data, data::Visitor asker, std::span<const Seed> seeds,
+                   const NeighbourWalk& bounds) {
     visits_.clear();
     places_.clear();
-    for (const Seed& seed : seeds_) {
+    for (const Seed& seed : seeds) {
       size_t left = bounds.sample;
       data.walk_likings(seed.item, [&](EventIndex index) {
         const data::Event& event = data.event(index);
@@ -104,53 +76,52 @@ class Walker {
     if (std::exchange(visit.last_shared, seed.item) != seed.item) visit.overlap += seed.weight;
   }
 
-  /// A neighbour votes once for an item, however often it came back to it, and not at all for one that it also rejected
-  /// or rated badly.
-  void vote(const data::Snapshot& data, data::Visitor visitor, size_t depth, float weight) {
-    // Likings may be rare among impressions, but the walk has to end.
-    constexpr size_t kEventsPerLiking = 32;
-    size_t events_left = depth * kEventsPerLiking;
-    const auto note = [&](EventIndex index) {
-      const data::Event& event = data.event(index);
-      if (data.is_liking(event, index)) {
-        own_items_.add(number(event.item), 1);
-        --depth;
-      } else if (data.is_contact(event)) {
-        own_items_.add(number(event.item), INFINITY);
-      }
-      return depth > 0 && --events_left > 0;
-    };
-    if (visitor.session != SessionId::kNone) {
-      data.walk(visitor.session, note);
-    } else {
-      data.walk(visitor.user, note);
-    }
-    own_items_.drain([&](uint32_t item, float likings) {
-      if (likings != INFINITY) votes_.add(item, weight);
-    });
-  }
-
-  std::vector<std::pair<uint32_t, ItemId>> latest_;
-  std::vector<Seed> seeds_;
   std::vector<Visit> visits_;
   tsl::robin_map<uint64_t, uint32_t, MixBits> places_;  ///< In `visits_`.
   index::Best nearest_;
-  index::Sums own_items_;
-  index::Sums votes_;
 };
 
 }  // namespace
 
 void NeighbourWalk::recommend(data::History& history, index::TopK& top) const {
-  Walker& walker = Walker::for_this_thread();
-  walker.add_latest_as_seeds(history, *this);
-  walker.walk(history, *this, top);
+  per_thread<Walker>().walk(history, history.latest_likes(recent_items, decay), *this, top);
 }
 
 void NeighbourWalk::similar(const data::History& history, std::span<const ItemId> items, index::TopK& top) const {
-  Walker& walker = Walker::for_this_thread();
-  for (const ItemId item : items.last(std::min(items.size(), recent_items))) walker.add_seed(item, 1);
-  walker.walk(history, *this, top);
+  auto& seeds = per_thread<std::vector<Seed>>();
+  seeds.clear();
+  for (const ItemId item : items.last(std::min(items.size(), recent_items))) seeds.push_back({item, 1});
+  per_thread<Walker>().walk(history, seeds, *this, top);
+}
+
+Ballot::Ballot(const data::Snapshot& data)
+    : data_(data), own_items_(per_thread<index::Sums, Visit>()), votes_(per_thread<index::Sums, Ballot>()) {
+  own_items_.reset(data.count(data::kItems));
+  votes_.reset(data.count(data::kItems));
+}
+
+void Ballot::vote(data::Visitor visitor, size_t depth, float weight) {
+  // Likings may be rare among impressions, but the walk has to end.
+  constexpr size_t kEventsPerLiking = 32;
+  size_t events_left = depth * kEventsPerLiking;
+  const auto note = [&](EventIndex index) {
+    const data::Event& event = data_.event(index);
+    if (data_.is_liking(event, index)) {
+      own_items_.add(number(event.item), 1);
+      --depth;
+    } else if (data_.is_contact(event)) {
+      own_items_.add(number(event.item), INFINITY);
+    }
+    return depth > 0 && --events_left > 0;
+  };
+  if (visitor.session != SessionId::kNone) {
+    data_.walk(visitor.session, note);
+  } else {
+    data_.walk(visitor.user, note);
+  }
+  own_items_.drain([&](uint32_t item, float likings) {
+    if (likings != INFINITY) votes_.add(item, weight);
+  });
 }
 
 }  // namespace recsys::models

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "data/history.hpp"
+#include "index/sums.hpp"
 #include "index/top_k.hpp"
 
 namespace recsys::models {
@@ -25,5 +26,30 @@ struct NeighbourWalk {
 /// The fallback for whatever the model cannot answer. It has to serve long histories as well as short sessions.
 inline constexpr NeighbourWalk kLiveNeighbours{
     .visits_are_users = true, .recent_items = 24, .sample = 64, .neighbours = 64, .depth = 128, .decay = 0.9F};
+
+/// For what shares an order or a visit with some items.
+inline constexpr NeighbourWalk kTogether{
+    .visits_are_users = false, .recent_items = 24, .sample = 256, .neighbours = 256, .depth = 128, .decay = 1};
+
+/// Votes for items, in this thread's memory. Only one may exist at a time.
+class Ballot {
+ public:
+  explicit Ballot(const data::Snapshot& data);
+
+  /// A user or a session votes for its latest `depth` likings: once for an item, however often it came back to it, and
+  /// not at all for one that it also rejected or rated badly.
+  void vote(data::Visitor visitor, size_t depth, float weight);
+
+  /// Calls `visit(item, votes)` for each item that has any.
+  template <class Visit>
+  void count(Visit visit) {
+    votes_.drain([&](uint32_t item, float votes) { visit(data::ItemId{item}, votes); });
+  }
+
+ private:
+  const data::Snapshot& data_;
+  index::Sums& own_items_;
+  index::Sums& votes_;
+};
 
 }  // namespace recsys::models

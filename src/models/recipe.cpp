@@ -18,8 +18,8 @@ Recipe Recipe::from(const Json& json) {
 
 Json Recipe::to_json() const { return {{"model", kind->name}, {"options", options.to_json()}, {"seed", seed}}; }
 
-Trained Recipe::train(const data::Snapshot& data, const Means& means) const {
-  Training training{means, kind->name, data, options, Random(seed)};
+Trained Recipe::train(const data::Snapshot& data, const Means& means, const Weights* start) const {
+  Training training{means, kind->name, data, options, Random(seed), start};
   const auto weights = std::make_shared<const Weights>(kind->train(training));
   if (!weights->all_finite()) fail(RECSYS_DIVERGED, "", "{} diverged: its weights are no longer finite", kind->name);
   std::shared_ptr<const Model> model = kind->load({weights, training.options, data, means.workers});

@@ -17,7 +17,7 @@ struct Recipe {
   Json to_json() const;
 
   /// Refuses a run whose weights are not finite.
-  Trained train(const data::Snapshot& data, const Means& means) const;
+  Trained train(const data::Snapshot& data, const Means& means, const Weights* start = nullptr) const;
 
   const Kind* kind;
   Options options;

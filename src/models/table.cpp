@@ -8,6 +8,7 @@ namespace recsys::models {
 Kind popular();
 Kind item_knn();
 Kind session_knn();
+Kind content();
 Kind ease();
 Kind als();
 Kind bpr();
@@ -31,7 +32,7 @@ Kind sasrec();
 std::span<const Kind> all_kinds() {
   // clang-format off
   static const auto& kinds = immortal(std::vector<Kind>{
-      popular(), item_knn(), session_knn(), ease(), als(),
+      popular(), item_knn(), session_knn(), content(), ease(), als(),
       bpr(), fism(), mf(), svdpp(),
       gmf(), mlp(), neumf(),
       autoencoder(), cdae(), autorec(), mult_dae(), mult_vae(),

@@ -19,6 +19,7 @@ struct Kind {
   Weights (*train)(Training& training);
   std::unique_ptr<Model> (*load)(const Loading& loading);
   bool predicts_ratings = false;  ///< It learns from ratings, and is a Rater.
+  bool resumes = false;           ///< It can go on from `Training::start`, for as many steps as its options say.
 };
 
 /// The usual `Kind::load`.

@@ -9,6 +9,7 @@
 #include "base/random.hpp"
 #include "compute/workers.hpp"
 #include "data/interactions.hpp"
+#include "store/weights.hpp"
 
 namespace recsys::models {
 
@@ -42,6 +43,8 @@ struct Training : Means {
   /// Whatever a model chooses from the data or the clock, it writes back here, so that these reproduce the run.
   Options options;
   Random random;
+  /// For a model that `resumes`: the weights of a run on earlier data to go on from, or null.
+  const store::Weights* start = nullptr;
   Stopwatch clock;
   std::vector<std::string> notes;  ///< For the report: what a person should know about this run.
 };

@@ -6,7 +6,7 @@ namespace recsys::models {
 
 template <class Use>
 bool VectorCache::with_entry(const data::History& history, Use use) {
-  if (!history.extra().empty() || history.events().empty()) return false;
+  if (!history.is_as_stored() || history.events().empty()) return false;
   const data::Visitor visitor = history.visitor();
   // Ids are dense, so the users or the sessions that came lately never share an entry.
   constexpr uint32_t kSessionStep = 40503;

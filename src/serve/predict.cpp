@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
 #include "models/rater.hpp"
-#include "serve/question.hpp"
+#include "serve/explain.hpp"
 
 namespace recsys::serve {
 namespace {
@@ -31,13 +31,14 @@ class Predictor {
     ratings_.resize(names.size());
     std::ranges::transform(names, items_.begin(),
                            [&](const char* name) { return state.data.find<data::ItemId>(name); });
-    rater->rate(question_.query(), items_, ratings_);
+    rater->rate(question_.query_for(deployment), items_, ratings_);
 
     const auto [lowest, highest] = state.data.settings().rating_scale;
     picks_.clear();
     for (size_t i = 0; i < names.size(); ++i) {
       picks_.push_back({names[i], std::clamp<double>(ratings_[i], lowest, highest), deployment.name});
     }
+    if (question_.rules().explaining_slot) explain_ratings(question_, items_, picks_);
     return question_.answer(picks_);
   }
 

@@ -11,10 +11,14 @@ namespace recsys::serve {
 
 void Question::read(const State& state, const Request& request) {
   const data::Snapshot& data = state.data;
-  rules_ = &Rules::cached(data.settings().default_rules, request.rules);
+  request_ = &request;
+  rules_ = &Rules::cached(data.settings(), request.rules);
   deployment_ = &find_slot(*state.slots, rules_->slot);
+  if (rules_->explaining_slot) explaining_deployment_ = &find_slot(*state.slots, *rules_->explaining_slot);
   if (request.time) data::check_time(*request.time, RECSYS_INVALID_ARGUMENT);
-  if (request.context) data::parse_attributes(*request.context, "context", RECSYS_INVALID_ARGUMENT);
+  context_ = request.context
+                 ? std::make_shared<Json>(data::parse_attributes(*request.context, "context", RECSYS_INVALID_ARGUMENT))
+                 : nullptr;
   time_ = request.time.value_or(data.newest_time());
 
   unknown_ids_ = 0;
@@ -33,10 +37,15 @@ void Question::read(const State& state, const Request& request) {
   history_.load(data, visitor, extra_);
 }
 
-models::Query Question::query() {
-  const bool as_trained = history_.is_users_own() && history_.end_of_events() <= deployment_->trained_events &&
-                          history_.snapshot().meaning_version() == deployment_->trained_meaning;
-  return {history_, as_trained, time_};
+models::Query Question::query_for(const Deployment& deployment) {
+  const bool as_trained = history_.is_users_own() && history_.end_of_events() <= deployment.trained_events &&
+                          data().meaning_version() == deployment.trained_meaning;
+  return {history_, as_trained, time_, context_.get()};
+}
+
+Inquiry Question::inquiry() {
+  if (request_->similar_to.empty()) return {*deployment_, query_for(*deployment_)};
+  return {*deployment_, query_for(*deployment_), similar_to_, rules_->relation};
 }
 
 template <class Id>

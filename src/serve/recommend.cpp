@@ -3,90 +3,43 @@
 #include <algorithm>
 
 #include "base/per_thread.hpp"
-#include "index/top_k.hpp"
-#include "models/neighbours.hpp"
-#include "serve/question.hpp"
+#include "serve/arrange.hpp"
+#include "serve/explain.hpp"
 
 namespace recsys::serve {
 namespace {
-
-using data::ItemId;
-
-/// Offers every item, liked or not, so it always fills the list.
-void offer_trending(const data::Snapshot& data, index::TopK& top) {
-  const data::Trend::Scores& scores = data.trend();
-  if (top.eligibility().is_restricted()) {
-    for (const ItemId item : top.eligibility().candidates()) top.offer(item, scores[number(item)]);
-    return;
-  }
-  constexpr size_t kPage = data::Trend::Scores::kPageSize;
-  const size_t items = data.count(data::kItems);
-  for (size_t first = 0; first < items; first += kPage) {
-    top.offer_each(scores.page(first / kPage).first(std::min(kPage, items - first)),
-                   [&](size_t i) { return static_cast<ItemId>(first + i); });
-  }
-}
 
 class Recommender {
  public:
   Answer answer(const State& state, const Request& request) {
     question_.read(state, request);
-    decide_eligibility(state.data, request);
     const uint64_t items = state.data.count(data::kItems);
-    wanted_ = request.offset < items ? request.offset + std::min(request.count, items - request.offset) : 0;
-    picks_.clear();
+    const uint64_t length =
+        request.offset < items ? request.offset + std::min(request.count, items - request.offset) : 0;
+    std::span<const Found> page = list_of(length);
+    page = page.first(std::min(page.size(), length));
+    page = page.subspan(std::min(page.size(), request.offset));
 
-    const bool wants_similar = !request.similar_to.empty();
-    const auto similar_to = question_.similar_to();
-    if (const Deployment& deployment = question_.deployment(); deployment.model) {
-      ask(kModel, deployment.name, [&] {
-        wants_similar ? deployment.model->similar(question_.query(), similar_to, top_)
-                      : deployment.model->recommend(question_.query(), top_);
-      });
+    const Inquiry inquiry = question_.inquiry();
+    picks_.clear();
+    for (const Found& found : page) {
+      picks_.push_back({state.data.name(found.item), found.score, inquiry.name_of(found.source)});
     }
-    ask(kNeighbours, "neighbours", [&] {
-      wants_similar ? models::kLiveNeighbours.similar(question_.history(), similar_to, top_)
-                    : models::kLiveNeighbours.recommend(question_.history(), top_);
-    });
-    ask(kTrending, "trending", [&] { offer_trending(state.data, top_); });
-    return question_.answer(std::span(picks_).subspan(std::min<uint64_t>(request.offset, picks_.size())));
+    if (question_.rules().explaining_slot) explain_list(question_, page, picks_);
+    return question_.answer(picks_);
   }
 
  private:
-  void decide_eligibility(const data::Snapshot& data, const Request& request) {
-    eligibility_.reset(data);
-    if (request.candidates) eligibility_.restrict_to(question_.candidates());
-    for (const ItemId item : question_.exclude()) eligibility_.block(item);
-    for (const ItemId item : question_.similar_to()) eligibility_.block(item);
-
-    const Rules::Seen seen = question_.rules().seen;
-    const bool allows_seen = seen == Rules::Seen::kByRequest ? request.candidates || !request.similar_to.empty()
-                                                             : seen == Rules::Seen::kAllow;
-    data::History& history = question_.history();
-    if (allows_seen) {
-      history.for_each_rejected([&](ItemId item) { eligibility_.block(item); });
-    } else {
-      history.for_each_seen([&](ItemId item) { eligibility_.block(item); });
-    }
-  }
-
-  template <class Offer>
-  void ask(Source source, const char* name, Offer offer) {
-    if (picks_.size() == wanted_ || !question_.rules().sources[source]) return;
-
-    top_.reset(eligibility_, wanted_ - picks_.size());
-    offer();
-    for (const index::Scored best : top_.finish()) {
-      const ItemId item{best.number()};
-      picks_.push_back({question_.history().snapshot().name(item), best.score(), name});
-      eligibility_.block(item);
-    }
+  std::span<const Found> list_of(size_t length) {
+    retrieval_.start(question_);
+    if (!question_.rules().rearranges()) return retrieval_.reach(length);
+    arrange(question_, retrieval_, length, arranged_);
+    return arranged_;
   }
 
   Question question_;
-  index::Eligibility eligibility_;
-  index::TopK top_;
-  uint64_t wanted_ = 0;
+  Retrieval retrieval_;
+  std::vector<Found> arranged_;
   std::vector<Pick> picks_;
 };
 

@@ -5,8 +5,8 @@
 
 namespace recsys::serve {
 
-/// Asks the model, then live neighbours, then the trend, each for what the ones before left unfilled. Once a thread's
-/// memory has grown to fit, it allocates nothing.
+/// Retrieves, arranges and explains. Once a thread's memory has grown to fit, a query whose rules neither rearrange nor
+/// explain allocates nothing.
 Answer recommend(const State& state, const Request& request);
 
 }  // namespace recsys::serve

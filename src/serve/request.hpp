@@ -25,7 +25,8 @@ struct Request {
 struct Pick {
   std::string_view item;
   double score;
-  const char* source;  ///< A literal.
+  const char* source;            ///< A literal.
+  std::string_view explanation;  ///< JSON; empty unless it was asked for.
 };
 
 /// It lasts until its thread's next query, and no longer than its request and its state.

@@ -36,8 +36,8 @@ void write_image(const Weights& weights, FunctionRef<bool(std::string_view)> wan
     if (!wanted(name)) continue;
     header[name] = {{"dtype", tensor.type},
                     {"shape", {tensor.rows, tensor.cols}},
-                    {"data_offsets", {offset, offset + tensor.memory.size()}}};
-    offset += tensor.memory.size();
+                    {"data_offsets", {offset, offset + tensor.memory->size()}}};
+    offset += tensor.memory->size();
   }
   std::string text = header.dump();
   text.resize(compute::round_up(text.size(), sizeof(HeaderSize)), ' ');
@@ -46,7 +46,7 @@ void write_image(const Weights& weights, FunctionRef<bool(std::string_view)> wan
   std::string chunk = std::string(reinterpret_cast<const char*>(&size), sizeof size) + text;
   for (const auto& [name, tensor] : weights.tensors) {
     if (!wanted(name)) continue;
-    std::string_view bytes(static_cast<const char*>(tensor.memory.data()), tensor.memory.size());
+    std::string_view bytes(static_cast<const char*>(tensor.memory->data()), tensor.memory->size());
     // Small tensors share a chunk, and large ones go out without a copy.
     if (chunk.size() + bytes.size() > kChunkBytes) write_chunk(std::exchange(chunk, {}));
     for (; bytes.size() > kChunkBytes; bytes.remove_prefix(kChunkBytes)) write_chunk(bytes.substr(0, kChunkBytes));
@@ -83,8 +83,8 @@ void ImageReader::read_header(std::string_view& chunk) {
   try {
     for (const auto& [name, entry] : header.items()) {
       Tensor tensor{entry.at("dtype"), entry.at("shape").at(0), entry.at("shape").at(1)};
-      tensor.memory = compute::Memory(byte_size(tensor));
-      const std::span bytes(static_cast<char*>(tensor.memory.data()), tensor.memory.size());
+      tensor.memory = std::make_shared<compute::Memory>(byte_size(tensor));
+      const std::span bytes(static_cast<char*>(tensor.memory->data()), tensor.memory->size());
       if (!weights_.tensors.emplace(name, std::move(tensor)).second) damaged("a tensor comes twice");
       if (!bytes.empty()) by_offset.emplace(entry.at("data_offsets").at(0), bytes);
     }

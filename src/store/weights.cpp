@@ -5,11 +5,24 @@
 
 namespace recsys::store {
 
+void Weights::put_part(std::string_view part, const Weights& inner) {
+  for (const auto& [name, tensor] : inner.tensors) tensors[fmt::format("{}/{}", part, name)] = tensor;
+}
+
+Weights Weights::part(std::string_view part) const {
+  const std::string prefix = fmt::format("{}/", part);
+  Weights inner;
+  for (const auto& [name, tensor] : tensors) {
+    if (name.starts_with(prefix)) inner.tensors[name.substr(prefix.size())] = tensor;
+  }
+  return inner;
+}
+
 bool Weights::all_finite() const {
   return std::ranges::all_of(tensors, [](const auto& entry) {
     const Tensor& tensor = entry.second;
     return tensor.type != kTypeName<float> ||
-           compute::all_finite({static_cast<const float*>(tensor.memory.data()), tensor.rows * tensor.cols});
+           compute::all_finite({static_cast<const float*>(tensor.memory->data()), tensor.rows * tensor.cols});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,7 +24,7 @@ struct Tensor {
   std::string type;
   size_t rows = 0;
   size_t cols = 0;
-  compute::Memory memory;
+  std::shared_ptr<const compute::Memory> memory;
 };
 
 /// All that a trained model is: named matrices. Those whose names start with "user." are about single users, and are
@@ -32,14 +33,15 @@ class Weights {
  public:
   static constexpr size_t kAny = SIZE_MAX;
 
-  static bool is_personal(std::string_view name) { return name.starts_with("user."); }
+  static bool is_personal(std::string_view name) { return name.substr(name.rfind('/') + 1).starts_with("user."); }
 
   template <class T>
   void put(const std::string& name, compute::Matrix<T> matrix) {
     static_assert(!kTypeName<T>.empty());
     const size_t rows = matrix.rows();
     const size_t cols = matrix.cols();
-    tensors[name] = {std::string(kTypeName<T>), rows, cols, std::move(matrix).release()};
+    tensors[name] = {std::string(kTypeName<T>), rows, cols,
+                     std::make_shared<compute::Memory>(std::move(matrix).release())};
   }
 
   /// Copies a vector.
@@ -56,7 +58,7 @@ class Weights {
   template <class T = float>
   compute::View<const T> matrix(std::string_view name, size_t rows = kAny, size_t cols = kAny) const {
     const Tensor& tensor = find(name, kTypeName<T>, rows, cols);
-    return {static_cast<const T*>(tensor.memory.data()), tensor.rows, tensor.cols};
+    return {static_cast<const T*>(tensor.memory->data()), tensor.rows, tensor.cols};
   }
 
   template <class T = float>
@@ -64,6 +66,10 @@ class Weights {
     const auto column = matrix<T>(name, size, 1);
     return {column.data, column.rows};
   }
+
+  /// A model within a model has its names after "PART/". Neither call copies any numbers.
+  void put_part(std::string_view part, const Weights& inner);
+  Weights part(std::string_view part) const;
 
   bool all_finite() const;
 

@@ -161,7 +161,7 @@ std::string read_rules(const Json& given, const data::Settings& settings, Task t
   rules.update(Json::parse(settings.default_rules));
   rules.update(given);
   rules["slot"] = serve::kDefaultSlot;
-  serve::Rules::compile("{}", rules.dump());
+  serve::Rules::compile(settings, rules.dump());
   return rules.dump();
 }
 

@@ -29,6 +29,9 @@ Engine shop_engine(const std::string& path = "", const Json& options = Json::obj
   static const Events events = kShop.events();
   Engine engine(path, options);
   engine.add(events);
+  engine.put_items(kShop.item_attributes());
+  engine.put_users(kShop.user_attributes());
+  engine.put_users({{"newcomer", {{"club", "club1"}}}});
   return engine;
 }
 
@@ -38,6 +41,7 @@ std::vector<Answer> probe(const Engine& engine, const models::Kind& kind) {
                         {.similar_to = {Shop::item(2)}},
                         {.user = Shop::user(3), .history = {Shop::item(0)}},
                         {.user = Shop::user(4), .candidates = Ids{Shop::item(7), Shop::item(8), Shop::item(40)}},
+                        {.user = "newcomer"},
                         {}};
   for (size_t k = 0; k < 6; ++k) asks.push_back({.user = Shop::user(k)});
   std::vector<Answer> answers = engine.recommend_batch(asks);
@@ -232,7 +236,7 @@ TEST_SUITE("conformance") {
   TEST_CASE("data with nothing to learn from is refused, and the least data is served or refused") {
     for_each_model([](const models::Kind& kind, const Json& recipe) {
       const Engine engine;
-      check_fails(RECSYS_UNSUITABLE_DATA, "no events", [&] { engine.train(recipe); });
+      check_fails(RECSYS_UNSUITABLE_DATA, "nothing to learn from", [&] { engine.train(recipe); });
       engine.add({{.user = "a", .item = "x", .type = "impression"}, {.user = "a", .item = "y", .type = "dislike"}});
       check_fails(RECSYS_UNSUITABLE_DATA, std::string(kind.name), [&] { engine.train(recipe); });
 
@@ -249,7 +253,8 @@ TEST_SUITE("conformance") {
   }
 
   TEST_CASE("a training that would pass the memory limit is refused") {
-    for_each_model([](const models::Kind&, const Json& recipe) {
+    for_each_model([](const models::Kind& kind, const Json& recipe) {
+      if (kind.name == "content") return;  // It allocates nothing.
       const Engine engine = shop_engine("", {{"memory_limit", 1000}});
       check_fails(RECSYS_OUT_OF_MEMORY, "memory_limit", [&] { engine.train(recipe); });
       CHECK(engine.recommend({}).model_version == 0);

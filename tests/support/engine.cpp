@@ -27,6 +27,8 @@ class Requests {
     request.offset = ask.offset;
     request.time = ask.time.value_or(0);
     request.rules = or_null(ask.rules);
+    request.seed = ask.seed;
+    request.context = or_null(ask.context);
   }
 
   std::vector<recsys_request> requests;
@@ -56,6 +58,7 @@ Answer read_answer(const Result& result, uint64_t index) {
     answer.items.emplace_back(item.item, item.item_length);
     answer.scores.push_back(item.score);
     answer.sources.emplace_back(item.source);
+    if (item.explanation != nullptr) answer.explanations.push_back(Json::parse(item.explanation));
   }
   return answer;
 }
@@ -203,6 +206,12 @@ std::vector<Answer> Engine::recommend_batch(const std::vector<Ask>& asks) const 
   answers.reserve(asks.size());
   for (size_t i = 0; i < asks.size(); ++i) answers.push_back(read_answer(result, i));
   return answers;
+}
+
+Json Engine::check_rules(const Json& rules) const {
+  char* report = nullptr;
+  call([&](auto error) { return recsys_check_rules(get(), rules.dump().c_str(), &report, error); });
+  return take_json(report);
 }
 
 Json Engine::describe() const {

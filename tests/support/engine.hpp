@@ -51,6 +51,8 @@ struct Ask {
   uint64_t offset = 0;
   std::optional<double> time;
   std::string rules;
+  uint64_t seed = 0;
+  std::string context;
 };
 
 struct Answer {
@@ -62,6 +64,7 @@ struct Answer {
   std::string slot;
   uint64_t model_version = 0;
   uint64_t unknown_ids = 0;
+  std::vector<Json> explanations;
 };
 std::ostream& operator<<(std::ostream& out, const Answer& answer);
 
@@ -89,6 +92,7 @@ class Engine {
   Answer recommend(const Ask& ask) const;
   Answer predict(const Ask& ask) const;
   std::vector<Answer> recommend_batch(const std::vector<Ask>& asks) const;
+  Json check_rules(const Json& rules) const;
   Json describe() const;
   Json scan(const Json& options = Json::object()) const;
 

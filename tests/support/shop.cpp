@@ -12,6 +12,26 @@ double Shop::share_in(size_t aisle, const Ids& ids) const {
   return static_cast<double>(inside) / ids.size();
 }
 
+Json Shop::item_attributes() const {
+  Json all;
+  for (size_t k = 0; k < items; ++k) {
+    const std::string aisle = "aisle" + std::to_string(k % aisles);
+    all[item(k)] = {{"aisle", aisle},
+                    {"title", aisle + " thing " + std::to_string(k)},
+                    {"brand", "brand" + std::to_string(k % (3 * aisles))},
+                    {"price", 1 + k % 7}};
+  }
+  return all;
+}
+
+Json Shop::user_attributes() const {
+  Json all;
+  for (size_t k = 0; k < users; ++k) {
+    all[user(k)] = {{"club", "club" + std::to_string(k % aisles)}, {"town", "town" + std::to_string(k % 3)}};
+  }
+  return all;
+}
+
 Events Shop::events() const {
   Random random(seed);
   Events all;

@@ -19,6 +19,11 @@ struct Shop {
   /// In order of time. Some are purchases, and some carry a value.
   Events events() const;
 
+  /// For `put_items`: each has its "aisle", a "title" that names it, a "brand" and a "price".
+  Json item_attributes() const;
+  /// For `put_users`: each has the "club" of their aisle, and a "town" that says nothing.
+  Json user_attributes() const;
+
   size_t users = 240;
   size_t items = 120;
   size_t aisles = 4;

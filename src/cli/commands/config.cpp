@@ -24,6 +24,7 @@ void configure(const Engine& engine, const std::vector<std::string>& assignments
     apply_assignment(changes, assignment);
   }
   call(recsys_configure, engine.get(), to_text(changes).c_str());
+  if (changes.contains("default_rules")) engine.warn_about_rules(nullptr);
 }
 
 class Config : public Command {

@@ -1,0 +1,156 @@
+// The items behind a pick are found by experiment, and so for any model alike: ask again without one item of the
+// history, and see how far the pick's score falls.
+
+#include "serve/explain.hpp"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <nlohmann/json.hpp>
+
+#include "base/per_thread.hpp"
+#include "models/explainer.hpp"
+
+namespace recsys::serve {
+namespace {
+
+using data::ItemId;
+
+constexpr size_t kMostCauses = 3;
+/// Of a history longer than this, only the latest few and those most like each pick are tried, up to a limit.
+constexpr size_t kShortHistory = 24;
+constexpr size_t kLatestSuspects = 4;
+constexpr size_t kMostSuspects = 64;
+
+using Scores = tsl::robin_map<ItemId, float>;
+
+/// Finds the items behind the picks of one source.
+class Inquest {
+ public:
+  Inquest(const Inquiry& inquiry, Source source, std::vector<ItemId> picks)
+      : inquiry_(inquiry), history_(inquiry.query.history), source_(source), picks_(std::move(picks)) {
+    const Scores whole = scores_without(ItemId::kNone);
+    for (const ItemId suspect : suspects()) {
+      const Scores without = scores_without(suspect);
+      for (const auto& [pick, score] : whole) {
+        const auto left = without.find(pick);
+        const float fall = left != without.end() ? score - left->second : std::max(std::abs(score), FLT_MIN);
+        if (fall > 0) falls_[pick].emplace_back(number(suspect), fall);
+      }
+    }
+  }
+
+  /// The greatest falls, each as its share of all.
+  Json causes_of(ItemId pick) {
+    std::vector<index::Scored>& falls = falls_[pick];
+    std::ranges::sort(falls, std::greater());
+    double total = 0;
+    for (const index::Scored fall : falls) total += fall.score();
+    Json causes = Json::array();
+    for (const index::Scored fall : std::span(falls).first(std::min(falls.size(), kMostCauses))) {
+      causes.push_back({{"item", history_.snapshot().name(ItemId{fall.number()})}, {"weight", fall.score() / total}});
+    }
+    return causes;
+  }
+
+ private:
+  std::vector<ItemId> suspects() {
+    std::vector<ItemId> all;  // Latest first.
+    if (inquiry_.similar_to) {
+      all.assign(inquiry_.similar_to->rbegin(), inquiry_.similar_to->rend());
+    } else {
+      std::ranges::transform(history_.latest_likes(SIZE_MAX, 1), std::back_inserter(all), &data::Seed::item);
+    }
+    std::vector<ItemId> few(all.begin(), all.begin() + (all.size() <= kShortHistory ? all.size() : kLatestSuspects));
+    for (size_t i = 0; i < std::min(picks_.size(), kMostSuspects) && all.size() > kShortHistory; ++i) {
+      const auto alike = probe_.score(inquiry_.about({&picks_[i], 1}), source_, all);
+      for (size_t k = 0; k < std::min(alike.size(), kMostCauses) && few.size() < kMostSuspects; ++k) {
+        if (std::ranges::count(few, ItemId{alike[k].number()}) == 0) few.push_back(ItemId{alike[k].number()});
+      }
+    }
+    std::ranges::sort(few);
+    few.erase(std::ranges::unique(few).begin(), few.end());
+    return few;
+  }
+
+  Scores scores_without(ItemId left_out) {
+    const auto given = inquiry_.similar_to.value_or(history_.extra());
+    std::vector<ItemId> rest;
+    std::ranges::remove_copy(given, std::back_inserter(rest), left_out);
+    if (inquiry_.similar_to) return scores(inquiry_.about(rest));
+
+    auto& history = per_thread<data::History, Inquest>();
+    history.load(history_.snapshot(), history_.visitor(), rest);
+    if (left_out != ItemId::kNone) history.leave_out(left_out);
+    return scores({inquiry_.deployment, {history, false, inquiry_.query.time, inquiry_.query.context}});
+  }
+
+  Scores scores(const Inquiry& inquiry) {
+    Scores all;
+    for (const index::Scored one : probe_.score(inquiry, source_, picks_)) all[ItemId{one.number()}] = one.score();
+    return all;
+  }
+
+  const Inquiry& inquiry_;
+  data::History& history_;
+  Source source_;
+  std::vector<ItemId> picks_;
+  Probe& probe_ = per_thread<Probe>();
+  tsl::robin_map<ItemId, std::vector<index::Scored>> falls_;
+};
+
+Json boosts_of(const Question& question, const Found& found) {
+  Json boosts = Json::array();
+  for (const Rules::Boost& boost : question.rules().boosts) {
+    if (found.source != kExplore && boost.filter.select(question.data()).contains(found.item)) {
+      boosts.push_back({{"name", boost.name}, {"weight", boost.weight}});
+    }
+  }
+  return boosts;
+}
+
+/// Adds what the explaining slot's model says, and hands the reasons over.
+void finish(Question& question, std::span<const ItemId> items, std::vector<Json>& reasons, std::span<Pick> picks) {
+  const Deployment& deployment = question.explaining_deployment();
+  const auto* const explainer = dynamic_cast<const models::Explainer*>(deployment.model.get());
+  auto& texts = per_thread<std::vector<std::string>, Inquest>();
+  texts.resize(picks.size());
+  for (size_t i = 0; i < picks.size(); ++i) {
+    if (explainer != nullptr && items[i] != ItemId::kNone) {
+      explainer->explain(question.query_for(deployment), items[i], reasons[i]);
+    }
+    picks[i].explanation = texts[i] = reasons[i].dump();
+  }
+}
+
+}  // namespace
+
+void explain_list(Question& question, std::span<const Found> list, std::span<Pick> picks) {
+  const Inquiry inquiry = question.inquiry();
+  std::vector<ItemId> items;
+  std::vector<Json> reasons;
+  for (const Found& found : list) {
+    items.push_back(found.item);
+    reasons.push_back({{"because", Json::array()}, {"boosts", boosts_of(question, found)}});
+  }
+  for (const Source source : {kModel, kNeighbours, kContent}) {
+    std::vector<ItemId> own;
+    for (const Found& found : list) {
+      if (found.source == source) own.push_back(found.item);
+    }
+    if (own.empty()) continue;
+    Inquest inquest(inquiry, source, std::move(own));
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (list[i].source == source) reasons[i]["because"] = inquest.causes_of(items[i]);
+    }
+  }
+  finish(question, items, reasons, picks);
+}
+
+void explain_ratings(Question& question, std::span<const ItemId> items, std::span<Pick> picks) {
+  std::vector<Json> reasons(items.size(), Json::object());
+  finish(question, items, reasons, picks);
+}
+
+}  // namespace recsys::serve

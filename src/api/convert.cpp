@@ -78,7 +78,8 @@ Json object_from(const char* json, std::string_view name) { return parse_object(
 
 void give(const Json& json, char** output) {
   if (output == nullptr) return;
-  *output = strdup(json.dump().c_str());
+  // A report may quote a path, which need not be UTF-8.
+  *output = strdup(json.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
   if (*output == nullptr) throw std::bad_alloc();
 }
 

@@ -9,12 +9,14 @@
 #include "api/barrier.hpp"
 #include "base/json.hpp"
 #include "data/intake.hpp"
+#include "engine/maintenance.hpp"
 #include "engine/writer.hpp"
 #include "engine/writes.hpp"
 #include "serve/request.hpp"
 
 struct recsys_engine {
   recsys::engine::Writer writer;
+  recsys::engine::Maintenance maintenance{writer};
 };
 
 /// From the C ABI's types to ours, and back.

@@ -1,15 +1,27 @@
-// Opening, configuring, describing and training an engine.
+// Opening, configuring, and describing an engine, and filling and emptying its slots.
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "api/convert.hpp"
+#include "base/strings.hpp"
 #include "engine/describe.hpp"
+#include "engine/slots.hpp"
 #include "engine/train.hpp"
 #include "serve/check_rules.hpp"
 
 using namespace recsys;
 using namespace recsys::api;
+
+namespace {
+
+std::string slot_named(const char* slot) {
+  if (slot == nullptr) return std::string(serve::kDefaultSlot);
+  check_id(slot, "slot", RECSYS_INVALID_ARGUMENT);
+  return slot;
+}
+
+}  // namespace
 
 const char* recsys_version(void) { return RECSYS_VERSION; }
 
@@ -18,15 +30,22 @@ void recsys_string_free(char* string) { std::free(string); }
 recsys_status recsys_open(const char* path, const char* options, recsys_engine** engine, recsys_error** error) {
   return guarded(error, [&] {
     recsys_engine*& opened = required(cleared(engine), "engine");
-    const Options chosen = Options(engine::Runtime::declared()).with(object_from(options, "options"), "option");
+    const Json chosen = object_from(options, "options");
     opened = new recsys_engine{{path != nullptr ? std::optional<std::string>(path) : std::nullopt, chosen}};
   });
 }
 
-void recsys_close(recsys_engine* engine) { delete engine; }
+void recsys_close(recsys_engine* engine) {
+  // A child of fork has neither the engine's thread to wait for, nor the right to close its parent's connection.
+  if (engine != nullptr && !engine->writer.is_inherited()) delete engine;
+}
 
 recsys_status recsys_configure(recsys_engine* engine, const char* changes, recsys_error** error) {
-  return guarded(error, [&] { engine::configure(required(engine, "engine").writer, object_from(changes, "changes")); });
+  return guarded(error, [&] {
+    required(engine, "engine").maintenance.reconfigure([&] {
+      engine::configure(engine->writer, object_from(changes, "changes"));
+    });
+  });
 }
 
 recsys_status recsys_refresh(recsys_engine* engine, recsys_error** error) {
@@ -36,7 +55,8 @@ recsys_status recsys_refresh(recsys_engine* engine, recsys_error** error) {
 recsys_status recsys_describe(recsys_engine* engine, char** description, recsys_error** error) {
   return guarded(error, [&] {
     required(cleared(description), "description");
-    give(engine::describe(required(engine, "engine").writer), description);
+    auto& [writer, maintenance] = required(engine, "engine");
+    give(engine::describe(writer, maintenance), description);
   });
 }
 
@@ -54,4 +74,15 @@ recsys_status recsys_train(recsys_engine* engine, const char* options, recsys_pr
     const ProgressRelay relay(progress, user_data);
     give(engine::train(required(engine, "engine").writer, object_from(options, "options"), relay), report);
   });
+}
+
+recsys_status recsys_rollback(recsys_engine* engine, const char* slot, char** report, recsys_error** error) {
+  return guarded(error, [&] {
+    cleared(report);
+    give(engine::roll_back(required(engine, "engine").writer, slot_named(slot)), report);
+  });
+}
+
+recsys_status recsys_drop_model(recsys_engine* engine, const char* slot, recsys_error** error) {
+  return guarded(error, [&] { engine::drop_model(required(engine, "engine").writer, slot_named(slot)); });
 }

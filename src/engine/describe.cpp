@@ -7,7 +7,7 @@
 
 namespace recsys::engine {
 
-Json describe(Writer& writer) {
+Json describe(Writer& writer, const Maintenance& maintenance) {
   const auto state = writer.state();
   const data::Snapshot& data = state->data;
   Json by_type = Json::object();
@@ -22,6 +22,7 @@ Json describe(Writer& writer) {
                                       {"predicts_ratings", kind.predicts_ratings},
                                       {"options", recsys::describe(kind.options)}};
   }
+  const std::string background_error = maintenance.error();
   return {{"version", RECSYS_VERSION},
           {"cpu", compute::cpu_path()},
           {"events", data.event_count()},
@@ -33,8 +34,9 @@ Json describe(Writer& writer) {
           {"marks", writer.marks()},
           {"settings", data.settings().to_json()},
           {"rating_scale_is_open", data.rating_scale_is_open()},
-          {"options", writer.runtime()->options.to_json()},
+          {"options", writer.runtime()->to_json()},
           {"slots", slots},
+          {"background_error", background_error.empty() ? Json() : Json(background_error)},
           {"models", models}};
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/writer.hpp"
+#include "engine/maintenance.hpp"
 
 namespace recsys::engine {
 
 /// recsys_describe documents the result.
-Json describe(Writer& writer);
+Json describe(Writer& writer, const Maintenance& maintenance);
 
 }  // namespace recsys::engine

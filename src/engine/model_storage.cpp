@@ -7,7 +7,6 @@
 #include "store/safetensors.hpp"
 
 namespace recsys::engine {
-namespace {
 
 std::shared_ptr<const models::Weights> read_weights(store::Log& log, store::BundleId bundle) {
   auto weights = std::make_shared<models::Weights>();
@@ -22,8 +21,6 @@ std::shared_ptr<const models::Weights> read_weights(store::Log& log, store::Bund
   return weights;
 }
 
-}  // namespace
-
 void write_weights(const models::Weights& weights, FunctionRef<void(store::RecordView)> add_part) {
   for (const bool personal : {false, true}) {
     const store::Kind kind = personal ? store::Kind::kPersonalWeights : store::Kind::kSharedWeights;
@@ -33,21 +30,19 @@ void write_weights(const models::Weights& weights, FunctionRef<void(store::Recor
   }
 }
 
-store::Record model_record(store::BundleId bundle, const Json& report, const data::Snapshot& trained_on) {
-  const Json record{{"bundle", bundle},
-                    {"events", trained_on.event_count()},
-                    {"meaning", trained_on.meaning_version()},
-                    {"report", report}};
+store::Record model_record(store::BundleId bundle, const Json& report, uint32_t meaning) {
+  const Json record{{"bundle", bundle}, {"events", report.at("events")}, {"meaning", meaning}, {"report", report}};
   return {.kind = store::Kind::kModel, .text = record.dump()};
 }
 
-serve::Deployment deploy(const Json& record, std::shared_ptr<const models::Model> ready, store::Log& log,
+serve::Deployment deploy(const Json& record, std::shared_ptr<const models::Model> ready,
+                         FunctionRef<std::shared_ptr<const models::Weights>(store::BundleId)> read,
                          const data::Snapshot& data, compute::Workers& workers) {
   Json report = record.at("report");
   serve::Deployment deployment{.trained_events = record.at("events"), .trained_meaning = record.at("meaning")};
   try {
     const auto recipe = models::Recipe::from(report.at("recipe"));
-    if (!ready) ready = recipe.kind->load({read_weights(log, record.at("bundle")), recipe.options, data, workers});
+    if (!ready) ready = recipe.kind->load({read(record.at("bundle")), recipe.options, data, workers});
     deployment.model = std::move(ready);
     deployment.name = recipe.kind->name.data();
     deployment.version = report.at("version");

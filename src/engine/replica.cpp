@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/immortal.hpp"
 #include "base/strings.hpp"
 #include "engine/model_storage.hpp"
 #include "store/packing.hpp"
@@ -32,12 +33,12 @@ void Replica::apply(int64_t position, store::RecordView record, store::Log& log,
     case store::Kind::kImport:
       apply_import(Json::parse(record.text), log);
       break;
-    case store::Kind::kModel: {
-      const Json model = Json::parse(record.text);
-      const Json& report = model.at("report");
-      stored_models_[report.at("slot")] = {model.at("bundle"), report.at("version"), std::string(record.text), ready};
+    case store::Kind::kModel:
+    case store::Kind::kRollback:
+    case store::Kind::kDrop:
+    case store::Kind::kRetrain:
+      apply_to_slot(record, ready);
       break;
-    }
     default:
       fail(RECSYS_CORRUPT, "", "the file is damaged: record {} is of an unknown kind", position);
   }
@@ -46,18 +47,37 @@ void Replica::apply(int64_t position, store::RecordView record, store::Log& log,
 }
 
 std::shared_ptr<const serve::State> Replica::state(store::Log& log, compute::Workers& workers) {
-  for (auto& [slot, stored] : stored_models_) {
-    if (std::exchange(stored.is_deployed, true)) continue;
+  const auto read = [&](store::BundleId bundle) { return read_weights(log, bundle); };
+  for (const auto& [slot, change] : changes_) {
+    const StoredSlot& stored = stored_slots_[slot];
     auto slots = std::make_shared<serve::Slots>(*slots_);
-    (*slots)[slot] = deploy(Json::parse(stored.record), std::move(stored.ready), log, dataset_.current(), workers);
+    if (stored.current) {
+      serve::Deployment& deployment = (*slots)[slot];
+      if (change.has_new_model) {
+        deployment = deploy(Json::parse(stored.current->record), change.ready, read, dataset_.current(), workers);
+      }
+      deployment.report = stored.describe(Json::parse(deployment.report)).dump();
+    } else {
+      slots->erase(slot);
+    }
     slots_ = std::move(slots);
   }
+  changes_.clear();
   return std::make_shared<serve::State>(serve::State{dataset_.snapshot(), slots_});
 }
 
-const Replica::StoredModel* Replica::stored_model(const std::string& slot) const {
-  const auto found = stored_models_.find(slot);
-  return found != stored_models_.end() ? &found->second : nullptr;
+const StoredSlot& Replica::stored_slot(const std::string& slot) const {
+  static const auto& untrained = immortal(StoredSlot());
+  const auto found = stored_slots_.find(slot);
+  return found != stored_slots_.end() ? found->second : untrained;
+}
+
+void Replica::apply_to_slot(store::RecordView record, const std::shared_ptr<const models::Model>& ready) {
+  const Json content = Json::parse(record.text);
+  const std::string slot = (record.kind == store::Kind::kModel ? content.at("report") : content).at("slot");
+  stored_slots_[slot].apply(record.kind, content, position_, dataset_.current().event_count());
+  Change& change = changes_[slot];
+  if (record.kind != store::Kind::kRetrain) change = {true, ready};
 }
 
 void Replica::apply_attributes(data::Space space, store::RecordView record) {

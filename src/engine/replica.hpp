@@ -6,6 +6,7 @@
 
 #include "data/dataset.hpp"
 #include "engine/marks.hpp"
+#include "engine/stored_slot.hpp"
 #include "serve/state.hpp"
 #include "store/log.hpp"
 
@@ -15,16 +16,7 @@ namespace recsys::engine {
 /// another process or a reopen. After an exception it must be thrown away.
 class Replica {
  public:
-  /// What the log says of a slot.
-  struct StoredModel {
-    store::BundleId bundle = 0;
-    uint64_t version = 0;
-    std::string record;                          ///< The JSON of its record.
-    std::shared_ptr<const models::Model> ready;  ///< Set if this engine trained it, and so need not read it back.
-    bool is_deployed = false;
-  };
-
-  /// Applies the record at `position`. For a model record, `ready` may be that model.
+  /// Applies the record at `position`. Where it puts a model into a slot, `ready` may be that model.
   void apply(int64_t position, store::RecordView record, store::Log& log,
              const std::shared_ptr<const models::Model>& ready = nullptr);
 
@@ -35,10 +27,17 @@ class Replica {
   const data::Dataset& dataset() const { return dataset_; }
   const serve::Slots& slots() const { return *slots_; }
   const Marks& marks() const { return marks_; }
-  /// Null for a slot that was never trained.
-  const StoredModel* stored_model(const std::string& slot) const;
+  /// Empty for a slot that was never trained.
+  const StoredSlot& stored_slot(const std::string& slot) const;
 
  private:
+  /// What has happened to a slot since it was last deployed.
+  struct Change {
+    bool has_new_model = false;
+    std::shared_ptr<const models::Model> ready;  ///< Set if this engine has that model, and so need not read it back.
+  };
+
+  void apply_to_slot(store::RecordView record, const std::shared_ptr<const models::Model>& ready);
   void apply_attributes(data::Space space, store::RecordView record);
   void apply_import(const Json& record, store::Log& log);
 
@@ -46,7 +45,8 @@ class Replica {
   data::Dataset dataset_;
   data::EventBlock block_;
   Marks marks_;
-  std::map<std::string, StoredModel> stored_models_;
+  std::map<std::string, StoredSlot> stored_slots_;
+  std::map<std::string, Change> changes_;
   std::shared_ptr<const serve::Slots> slots_ = std::make_shared<serve::Slots>();
 };
 

@@ -3,8 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "engine/model_storage.hpp"
-#include "models/recipe.hpp"
+#include "engine/slots.hpp"
 
 namespace recsys::engine {
 namespace {
@@ -36,53 +35,42 @@ double share_of_repeats(const data::Snapshot& data) {
   return likings > 0 ? static_cast<double>(repeats) / likings : 0;
 }
 
-/// Returns the report with its version.
-Json publish(Writer& writer, const models::Trained& trained, const data::Snapshot& trained_on, Json report,
-             models::Progress progress) {
-  double total = 1;
-  for (const auto& named : trained.weights->tensors) total += named.second.memory->size();
-  double written = 0;
-  Staging staging(writer);
-  write_weights(*trained.weights, [&](store::RecordView part) {
-    progress("storing", std::min(1.0, written / total));
-    staging.add({&part, 1});
-    written += part.numbers.size();
-  });
-  progress("storing", 1);
-  staging.commit(
-      "",
-      [&](const Replica& replica, store::Log& log) -> Writer::Records {
-        const Replica::StoredModel* const old = replica.stored_model(report["slot"]);
-        report["version"] = old != nullptr ? old->version + 1 : 1;
-        if (old != nullptr) log.drop_bundle(old->bundle);
-        return {model_record(staging.bundle(), report, trained_on)};
-      },
-      trained.model);
-  return report;
-}
-
 }  // namespace
 
 Json train(Writer& writer, const Json& options, models::Progress progress) {
   check_keys(options, "training option", {"model", "options", "seed", "slot", "budget"});
   const std::string slot = name_from(options.value("slot", Json(serve::kDefaultSlot)), "slot");
-  const models::Recipe recipe = models::Recipe::from(options);
-  const double budget = models::budget_from(options);
+  Json asked = options;
+  asked.erase("slot");
+  const double budget = models::budget_from(asked);
   writer.require_writable();
 
   writer.refresh();
   const data::Snapshot data = writer.state()->data;
   const auto runtime = writer.runtime();
-  models::Trained trained = recipe.train(data, {runtime->training_workers, progress, runtime->memory_limit(), budget});
+  Json report{{"slot", slot}};
+  const models::Trained trained =
+      train_as_asked(asked, data, {runtime->training_workers, progress, runtime->memory_limit(), budget}, report);
+  return publish(writer, {*trained.weights, trained.model, data.meaning_version()}, std::move(report), progress,
+                 [](const Replica&, store::Log&) { return Writer::Records(); });
+}
+
+models::Trained train_as_asked(const Json& asked, const data::Snapshot& data, const models::Means& means,
+                               Json& report) {
+  models::Trained trained = models::Recipe::from(asked).train(data, means);
   if (const double repeats = share_of_repeats(data); repeats >= kCommonRepeats) {
     trained.notes.push_back(
         fmt::format("about {:.0f}% of events repeat an item; queries leave seen items out unless their rules say "
                     "\"seen\": \"allow\"",
                     100 * repeats));
   }
-  Json report{{"model", recipe.kind->name}, {"slot", slot},           {"events", data.event_count()},
-              {"seconds", trained.seconds}, {"notes", trained.notes}, {"recipe", trained.recipe.to_json()}};
-  return publish(writer, trained, data, std::move(report), progress);
+  report.update({{"model", trained.recipe.kind->name},
+                 {"events", data.event_count()},
+                 {"seconds", trained.seconds},
+                 {"notes", trained.notes},
+                 {"asked", asked},
+                 {"recipe", trained.recipe.to_json()}});
+  return trained;
 }
 
 }  // namespace recsys::engine

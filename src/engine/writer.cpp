@@ -3,17 +3,25 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "compute/background.hpp"
 
 namespace recsys::engine {
 
 using store::Transaction;
 
-Writer::Writer(const std::optional<std::string>& path, Options options)
-    : read_only_(options.flag("read_only")),
-      log_(path, {read_only_, options.flag("create"), options.real("busy_timeout")}) {
-  use(std::move(options));
+Writer::Writer(const std::optional<std::string>& path, const Json& options)
+    : Writer(path, std::make_shared<const Runtime>(options)) {}
+
+Writer::Writer(const std::optional<std::string>& path, const std::shared_ptr<const Runtime>& runtime)
+    : read_only_(runtime->options.flag("read_only")),
+      is_in_memory_(!path),
+      process_(compute::process_id()),
+      log_(path, {read_only_, runtime->options.flag("create"), runtime->options.real("busy_timeout")}) {
+  use(runtime);
   refresh();
 }
+
+bool Writer::is_inherited() const { return compute::process_id() != process_; }
 
 Marks Writer::marks() {
   const std::scoped_lock lock(mutex_);
@@ -23,10 +31,12 @@ Marks Writer::marks() {
 void Writer::write(Prepare prepare, const std::shared_ptr<const models::Model>& trained) {
   require_writable();
   const std::scoped_lock lock(mutex_);
-  // Catching up on a large import takes long, and other processes should not wait for that.
-  catch_up_reading();
   Transaction transaction = log_.begin(Transaction::kWrite);
-  catch_up();
+  if (is_behind()) {
+    // Catching up on a large import takes long, and other processes should not wait for that.
+    transaction.restart_after([&] { catch_up_reading(); });
+    catch_up();
+  }
   const Records records = prepare(*replica_, log_);
   if (records.empty()) return;
   for (const store::Record& record : records) log_.append(record);
@@ -49,6 +59,13 @@ void Writer::transact(FunctionRef<void(store::Log&)> work) {
   transaction.commit();
 }
 
+void Writer::read(FunctionRef<void(const Replica&, store::Log&)> look) {
+  const std::scoped_lock lock(mutex_);
+  const Transaction transaction = log_.begin(Transaction::kRead);
+  catch_up();
+  look(*replica_, log_);
+}
+
 void Writer::refresh() {
   const std::scoped_lock lock(mutex_);
   catch_up_reading();
@@ -56,21 +73,23 @@ void Writer::refresh() {
 
 void Writer::set_options(const Json& changes) {
   const std::scoped_lock lock(mutex_);
-  use(runtime()->options.with(changes, "option"));
+  use(std::make_shared<const Runtime>(runtime()->with(changes)));
 }
 
 void Writer::require_writable() const {
   if (read_only_) fail(RECSYS_READ_ONLY, "read_only", "the engine was opened with \"read_only\"");
 }
 
-void Writer::use(Options options) {
-  log_.set_busy_timeout(options.real("busy_timeout"));
-  log_.set_survives_power_loss(options.choice("durability") == "full");
-  runtime_.publish(std::make_shared<Runtime>(std::move(options)));
+void Writer::use(const std::shared_ptr<const Runtime>& runtime) {
+  log_.set_busy_timeout(runtime->options.real("busy_timeout"));
+  log_.set_survives_power_loss(runtime->options.choice("durability") == "full");
+  runtime_.publish(runtime);
 }
 
+bool Writer::is_behind() { return !replica_ || replica_->position() != log_.last_position(); }
+
 void Writer::catch_up() {
-  if (replica_ && replica_->position() == log_.last_position()) return;
+  if (!is_behind()) return;
   update([&](Replica& replica) {
     log_.read_after(replica.position(),
                     [&](int64_t position, store::RecordView record) { replica.apply(position, record, log_); });

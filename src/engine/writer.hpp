@@ -21,17 +21,23 @@ class Writer {
   /// Decides a write from the latest data, with the file locked. It throws to refuse.
   using Prepare = FunctionRef<Records(const Replica&, store::Log&)>;
 
-  Writer(const std::optional<std::string>& path, Options options);
+  Writer(const std::optional<std::string>& path, const Json& options);
 
   std::shared_ptr<const serve::State> state() const { return state_.pin(); }
   std::shared_ptr<const Runtime> runtime() const { return runtime_.pin(); }
   Marks marks();
+  bool is_in_memory() const { return is_in_memory_; }
+  /// Whether this process is a child of fork, and the engine its parent's.
+  bool is_inherited() const;
 
-  /// All or nothing. `trained` is the model of a model record.
+  /// All or nothing. `trained` is the model that the records put into a slot.
   void write(Prepare prepare, const std::shared_ptr<const models::Model>& trained = nullptr);
 
   /// Runs a transaction that changes no published data, as staging does.
   void transact(FunctionRef<void(store::Log&)> work);
+
+  /// Takes in other engines' writes, and runs `look` on the file as it then is.
+  void read(FunctionRef<void(const Replica&, store::Log&)> look);
 
   /// Takes in other engines' writes.
   void refresh();
@@ -43,13 +49,18 @@ class Writer {
   void require_writable() const;
 
  private:
-  void use(Options options);
+  Writer(const std::optional<std::string>& path, const std::shared_ptr<const Runtime>& runtime);
+
+  void use(const std::shared_ptr<const Runtime>& runtime);
+  bool is_behind();
   void catch_up();
   void catch_up_reading();
   void update(FunctionRef<void(Replica&)> apply);
 
   std::mutex mutex_;
   bool read_only_;
+  bool is_in_memory_;
+  int64_t process_;
   store::Log log_;
   std::unique_ptr<Replica> replica_;  ///< Null after a failure, until it is rebuilt from the log.
   Published<Runtime> runtime_;

@@ -60,9 +60,9 @@ void put_attributes(Writer& writer, data::Space space, Rows<NewAttributes> rows)
 }
 
 void configure(Writer& writer, const Json& changes) {
-  const Options defaults(Runtime::declared());
+  const std::vector<std::string_view> option_keys = Runtime::keys();
   std::vector<std::string_view> known = data::Settings::keys();
-  for (const Option& option : Runtime::declared()) known.push_back(option.name);
+  known.insert(known.end(), option_keys.begin(), option_keys.end());
   check_keys(changes, "option or setting", known);
 
   Json options = Json::object();
@@ -71,9 +71,9 @@ void configure(Writer& writer, const Json& changes) {
     if (key == "read_only" || key == "create") {
       fail(RECSYS_INVALID_ARGUMENT, key, "\"{}\" can be given only when the engine is opened", key);
     }
-    (defaults.declares(key) ? options : settings)[key] = value;
+    (std::ranges::count(option_keys, key) > 0 ? options : settings)[key] = value;
   }
-  defaults.with(options, "option");  // Refuses wrong options before any setting is stored.
+  const Runtime checked(writer.runtime()->with(options));  // Refuses wrong options before any setting is stored.
 
   if (!settings.empty()) {
     writer.write([&](const Replica& replica, store::Log&) -> Writer::Records {

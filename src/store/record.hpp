@@ -17,6 +17,9 @@ enum class Kind : int64_t {
   kModel = 7,
   kSharedWeights = 8,
   kPersonalWeights = 9,
+  kRollback = 10,
+  kDrop = 11,
+  kRetrain = 12,
 };
 
 /// One change, or one part of a bundle. Names and text lie apart from the numbers, so that they can be erased.

@@ -70,16 +70,24 @@ class Transaction {
  public:
   enum Mode { kRead, kWrite };
 
-  Transaction(Connection& connection, Mode mode) : connection_(connection) {
-    connection.execute(mode == kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
-  }
+  Transaction(Connection& connection, Mode mode) : connection_(connection), mode_(mode) { begin(); }
   Transaction(const Transaction&) = delete;
   ~Transaction() { connection_.rollback(); }
 
   void commit() { connection_.execute("COMMIT"); }
 
+  /// Rolls back, runs `work` with no lock held, and begins again.
+  void restart_after(FunctionRef<void()> work) {
+    connection_.rollback();
+    work();
+    begin();
+  }
+
  private:
+  void begin() { connection_.execute(mode_ == kWrite ? "BEGIN IMMEDIATE" : "BEGIN"); }
+
   Connection& connection_;
+  Mode mode_;
 };
 
 }  // namespace recsys::store

@@ -10,14 +10,8 @@ namespace {
 
 /// Splits the data and sets the exam, and takes the memory that they need out of `means`.
 Exam prepare(const Plan& plan, const data::Snapshot& data, const data::Snapshot* test, models::Means& means) {
-  constexpr size_t kBytesPerEvent = 64;
-  const size_t bytes = kBytesPerEvent * (test != nullptr ? *test : data).event_count();
-  if (bytes >= means.memory_limit) {
-    fail(RECSYS_OUT_OF_MEMORY, "memory_limit", "the split needs {:.1f} MB, and \"memory_limit\" is {:.1f} MB",
-         static_cast<double>(bytes) / 1e6, static_cast<double>(means.memory_limit) / 1e6);
-  }
+  set_memory_aside_for_split(test != nullptr ? *test : data, means);
   if (data.event_count() == 0) fail(RECSYS_UNSUITABLE_DATA, "", "there is nothing to evaluate on: there are no events");
-  means.memory_limit -= bytes;
   means.progress("splitting", 0);
   return {test != nullptr ? data::Split::given(data, *test) : data::Split::of(data, *plan.holdout), plan.protocol};
 }
@@ -45,6 +39,16 @@ bool spares_the_others(const Error& error) {
 }
 
 }  // namespace
+
+void set_memory_aside_for_split(const data::Snapshot& data, models::Means& means) {
+  constexpr size_t kBytesPerEvent = 64;
+  const size_t bytes = kBytesPerEvent * data.event_count();
+  if (bytes >= means.memory_limit) {
+    fail(RECSYS_OUT_OF_MEMORY, "memory_limit", "the split needs {:.1f} MB, and \"memory_limit\" is {:.1f} MB",
+         static_cast<double>(bytes) / 1e6, static_cast<double>(means.memory_limit) / 1e6);
+  }
+  means.memory_limit -= bytes;
+}
 
 Json evaluate(const serve::State& state, const data::Snapshot* test, const Json& options, const models::Means& means) {
   const Plan plan = Plan::from(options, state, test);

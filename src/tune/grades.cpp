@@ -141,6 +141,11 @@ serve::Deployment deploy(const models::Trained& trained, const Exam& exam) {
           .trained_meaning = exam.split.train.meaning_version()};
 }
 
+std::shared_ptr<const models::Model> reload(const models::Trained& trained, const data::Snapshot& data,
+                                            compute::Workers& workers) {
+  return trained.recipe.kind->load({trained.weights, trained.recipe.options, data, workers});
+}
+
 Grades sit(const Exam& exam, const serve::Deployment& deployment, const models::Means& means) {
   constexpr size_t kPapersInTask = 8;
   const size_t papers_in_step = 32 * kPapersInTask * means.workers.threads();

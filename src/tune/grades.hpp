@@ -28,6 +28,10 @@ struct Grades {
 /// A model that was trained on the exam's training data, ready to sit it.
 serve::Deployment deploy(const models::Trained& trained, const Exam& exam);
 
+/// The same model, loaded for data that numbers its ids in another way.
+std::shared_ptr<const models::Model> reload(const models::Trained& trained, const data::Snapshot& data,
+                                            compute::Workers& workers);
+
 /// Puts every question to the serving code, with `deployment` in the default slot. But for the latencies, the grades do
 /// not depend on the threads.
 Grades sit(const Exam& exam, const serve::Deployment& deployment, const models::Means& means);

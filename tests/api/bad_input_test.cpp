@@ -96,6 +96,8 @@ TEST_CASE_FIXTURE(Unharmed, "a null pointer is refused by name") {
   null("engine", [&](auto error) { return recsys_open(nullptr, nullptr, nullptr, error); });
   null("engine", [&](auto error) { return recsys_configure(nullptr, nullptr, error); });
   null("engine", [&](auto error) { return recsys_refresh(nullptr, error); });
+  null("engine", [&](auto error) { return recsys_rollback(nullptr, nullptr, nullptr, error); });
+  null("engine", [&](auto error) { return recsys_drop_model(nullptr, nullptr, error); });
   null("engine", [&](auto error) { return recsys_describe(nullptr, &text, error); });
   null("description", [&](auto error) { return recsys_describe(handle, nullptr, error); });
   null("engine",

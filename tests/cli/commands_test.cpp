@@ -156,4 +156,15 @@ TEST_CASE("config changes the named settings alone") {
   CHECK(settings["rating_scale"] == Value{0, 10});
 }
 
+TEST_CASE("rollback serves the model before, and drop-model empties the slot") {
+  const Shop shop;
+  check_says(shop.run({"train", "db", "--model", "item-knn"}), 0, {});
+  CHECK(shop.run({"info", "db", "--json"}).json()["slots"]["default"]["previous"] == 1);
+  check_says(shop.run({"rollback", "db"}), 0, {"version 1 (popular)"});
+  check_says(shop.run({"rollback", "db"}), 1, {"no model from before version 1"});
+  check_says(shop.run({"drop-model", "db", "other"}), 1, {"\"other\""});
+  check_says(shop.run({"drop-model", "db", "default"}), 0, {"empty"});
+  check_says(shop.run({"info", "db"}), 0, {"No model yet"});
+}
+
 }  // namespace recsys::cli

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <atomic>
+#include <map>
 #include <set>
 #include <thread>
 
@@ -10,6 +11,7 @@
 #include "serve/recommend.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
+#include "support/waiting.hpp"
 
 namespace recsys::test {
 
@@ -81,6 +83,52 @@ TEST_CASE("writers, readers and trainings run side by side") {
   CHECK(answers > 0);
   CHECK(engine.describe()["events"] == start.size() + 4 * kWrites + 800);
   CHECK(Engine(scratch.path()).recommend({.user = Shop::user(1)}) == engine.recommend({.user = Shop::user(1)}));
+}
+
+TEST_CASE("queries during retrains, swaps and rollbacks never fail, and never see half a model") {
+  const Scratch scratch;
+  const Engine engine(scratch.path(), {{"durability", "process"}, {"retrain", {{"events", 1}, {"threads", 2}}}});
+  const Engine replica(scratch.path(), {{"read_only", true}});
+  engine.add(Shop{.events_per_user = 4}.events());
+  engine.train({{"model", "als"}, {"options", {{"factors", 4}}}});
+  wait_until([&] { return replica.recommend({}).model_version == 1; });
+
+  // No event changes this asker, so the model alone decides the answer.
+  const Ask ask{.history = {Shop::item(0), Shop::item(4)}, .rules = R"({"sources": ["model"]})"};
+  struct Seen {
+    std::map<uint64_t, Answer> by_version;
+    std::atomic<uint64_t> version = 0;
+    int faults = 0;
+  };
+  std::array<Seen, 2> seen;
+  std::vector<std::jthread> readers;
+  for (const Engine* asked : {&engine, &replica}) {
+    readers.emplace_back([&, asked, &mine = seen[readers.size()]](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); std::this_thread::yield()) try {
+          const Answer answer = asked->recommend(ask);
+          const Answer& first = mine.by_version.emplace(answer.model_version, answer).first->second;
+          mine.faults += answer == first && answer.items.size() == 10 ? 0 : 1;
+          mine.version = answer.model_version;
+        } catch (const Failure&) {
+          ++mine.faults;
+        }
+    });
+  }
+  const auto wait_for_version = [&](uint64_t version) {
+    wait_until([&] { return seen[0].version == version && seen[1].version == version; });
+  };
+  wait_for_version(1);
+  for (const uint64_t version : {2, 3}) {
+    engine.add(Shop{.users = 300, .events_per_user = 8, .seed = version}.events());
+    wait_for_version(version);
+    call([&](auto error) { return recsys_rollback(engine.get(), nullptr, nullptr, error); });
+    wait_for_version(1);
+  }
+  readers.clear();
+
+  CHECK(seen[0].faults + seen[1].faults == 0);
+  CHECK(seen[0].by_version == seen[1].by_version);
+  CHECK(seen[0].by_version[1].scores != seen[0].by_version[3].scores);
 }
 
 TEST_CASE("an answer from a snapshot does not change when later events arrive") {

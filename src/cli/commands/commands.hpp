@@ -9,6 +9,8 @@ namespace recsys::cli {
 
 std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> train_command();
+std::unique_ptr<Command> rollback_command();
+std::unique_ptr<Command> drop_model_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> recommend_command();
 std::unique_ptr<Command> query_command();
@@ -18,8 +20,8 @@ std::unique_ptr<Command> config_command();
 
 // In the order of --help.
 inline auto all_commands() {
-  return std::array{import_command(), train_command(), evaluate_command(), recommend_command(),
-                    query_command(),  curve_command(), info_command(),     config_command()};
+  return std::array{import_command(), train_command(), evaluate_command(), recommend_command(), query_command(),
+                    curve_command(),  info_command(),  config_command(),   rollback_command(),  drop_model_command()};
 }
 
 // Arguments that commands share.

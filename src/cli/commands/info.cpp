@@ -43,11 +43,11 @@ void print_contents(const Json& description) {
     return;
   }
   Table slots;
-  slots.add({"slot", "model", "version", "events trained on"});
+  slots.add({"slot", "model", "version", "events trained on", "previous", "last retrain"});
   for (const auto& [slot, report] : description["slots"].items()) {
     std::vector<std::string> row = {slot};
-    for (const char* key : {"model", "version", "events", "error"})
-      row.push_back(cell_text(report.value(key, Json(""))));
+    for (const char* key : {"/model", "/version", "/events", "/previous", "/retrain/outcome", "/error"})
+      row.push_back(cell_text(report.value(Json::json_pointer(key), Json(""))));
     slots.add(row);
   }
   fmt::print("\n");

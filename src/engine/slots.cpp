@@ -1,0 +1,94 @@
+#include "engine/slots.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "engine/model_storage.hpp"
+#include "serve/rules.hpp"
+
+namespace recsys::engine {
+namespace {
+
+const StoredSlot& occupied(const Replica& replica, const std::string& slot) {
+  serve::find_slot(replica.slots(), slot);  // It suggests the name that was meant.
+  const StoredSlot& stored = replica.stored_slot(slot);
+  if (!stored.current) fail(RECSYS_NOT_FOUND, "slot", "the slot \"{}\" holds no model", slot);
+  return stored;
+}
+
+const StoredSlot::Model& previous_in(const Replica& replica, const std::string& slot) {
+  const StoredSlot& stored = occupied(replica, slot);
+  if (!stored.previous) {
+    fail(RECSYS_NOT_FOUND, "slot", "the slot \"{}\" keeps no model from before version {}", slot,
+         stored.current->version);
+  }
+  return *stored.previous;
+}
+
+}  // namespace
+
+Json publish(Writer& writer, const NewModel& model, Json report, models::Progress progress, Writer::Prepare confirm) {
+  double total = 1;
+  for (const auto& named : model.weights.tensors) total += named.second.memory->size();
+  double written = 0;
+  Staging staging(writer);
+  write_weights(model.weights, [&](store::RecordView part) {
+    progress("storing", std::min(1.0, written / total));
+    staging.add({&part, 1});
+    written += part.numbers.size();
+  });
+  progress("storing", 1);
+  staging.commit(
+      "",
+      [&](const Replica& replica, store::Log& log) {
+        Writer::Records records = confirm(replica, log);
+        const StoredSlot& stored = replica.stored_slot(report["slot"]);
+        report.update({{"version", stored.last_version + 1}, {"time", unix_now()}});
+        if (stored.previous) log.drop_bundle(stored.previous->bundle);
+        records.insert(records.begin(), model_record(staging.bundle(), report, model.meaning));
+        return records;
+      },
+      model.ready);
+  return report;
+}
+
+Json roll_back(Writer& writer, const std::string& slot) {
+  writer.require_writable();
+  // The model is loaded first, so that a damaged one is refused, and no other process waits meanwhile.
+  serve::Deployment restored;
+  writer.read([&](const Replica& replica, store::Log& log) {
+    const auto weights = [&](store::BundleId bundle) { return read_weights(log, bundle); };
+    restored = deploy(Json::parse(previous_in(replica, slot).record), nullptr, weights, replica.dataset().current(),
+                      writer.runtime()->training_workers);
+  });
+  Json report = Json::parse(restored.report);
+  if (!restored.model) {
+    fail(RECSYS_CORRUPT, "slot", "the model before cannot be restored: {}", report["error"].get<std::string>());
+  }
+
+  writer.write(
+      [&](const Replica& replica, store::Log& log) -> Writer::Records {
+        if (previous_in(replica, slot).version != restored.version) {
+          fail(RECSYS_BUSY, "slot", "the slot \"{}\" was given a new model during the rollback", slot);
+        }
+        log.drop_bundle(replica.stored_slot(slot).current->bundle);
+        return {{.kind = store::Kind::kRollback, .text = Json{{"slot", slot}, {"time", unix_now()}}.dump()}};
+      },
+      restored.model);
+  return report;
+}
+
+void drop_model(Writer& writer, const std::string& slot) {
+  writer.write([&](const Replica& replica, store::Log& log) -> Writer::Records {
+    const StoredSlot& stored = occupied(replica, slot);
+    const data::Settings& settings = replica.dataset().current().settings();
+    if (slot != serve::kDefaultSlot && serve::Rules::compile(settings, "{}").slot == slot) {
+      fail(RECSYS_INVALID_ARGUMENT, "slot", R"("default_rules" sends queries to the slot "{}"; change it first)", slot);
+    }
+    log.drop_bundle(stored.current->bundle);
+    if (stored.previous) log.drop_bundle(stored.previous->bundle);
+    return {{.kind = store::Kind::kDrop, .text = Json{{"slot", slot}}.dump()}};
+  });
+}
+
+}  // namespace recsys::engine

@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/errors.hpp"
+#include "cli/strings.hpp"
 #include "cli/terminal/printable.hpp"
+#include "cli/terminal/table.hpp"
 
 namespace recsys::cli {
 namespace {
@@ -83,6 +85,15 @@ Json Engine::first_rows(const Json& options, std::uint64_t count) const {
   char* rows = nullptr;
   call(recsys_cursor_next, cursor.get(), count, &rows);
   return take_json(rows);
+}
+
+std::string Engine::title_of(const std::string& item) const {
+  for (const Json& row : first_rows({{"what", "items"}, {"id", item}}, 1)) {
+    for (const auto& [key, value] : row["attributes"].items()) {
+      if (fold_name(key) == "title" || fold_name(key) == "name") return cell_text(value);
+    }
+  }
+  return "";
 }
 
 }  // namespace recsys::cli

@@ -47,6 +47,8 @@ class Engine {
   Json describe() const;
   // The start of what recsys_scan finds with `options`.
   Json first_rows(const Json& options, std::uint64_t count) const;
+  // The item's attribute "title" or "name"; empty if it has none.
+  std::string title_of(const std::string& item) const;
 
   // Says on standard error what recsys_check_rules finds in `rules`, which may be null.
   void warn_about_rules(const char* rules) const;

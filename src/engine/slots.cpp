@@ -81,9 +81,9 @@ Json roll_back(Writer& writer, const std::string& slot) {
 void drop_model(Writer& writer, const std::string& slot) {
   writer.write([&](const Replica& replica, store::Log& log) -> Writer::Records {
     const StoredSlot& stored = occupied(replica, slot);
-    const data::Settings& settings = replica.dataset().current().settings();
-    if (slot != serve::kDefaultSlot && serve::Rules::compile(settings, "{}").slot == slot) {
-      fail(RECSYS_INVALID_ARGUMENT, "slot", R"("default_rules" sends queries to the slot "{}"; change it first)", slot);
+    const auto rules = serve::Rules::compile(replica.dataset().current().settings(), "{}");
+    if (slot != serve::kDefaultSlot && (rules.slot == slot || rules.explaining_slot == slot)) {
+      fail(RECSYS_INVALID_ARGUMENT, "slot", R"("default_rules" names the slot "{}"; change that first)", slot);
     }
     log.drop_bundle(stored.current->bundle);
     if (stored.previous) log.drop_bundle(stored.previous->bundle);

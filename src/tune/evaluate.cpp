@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "tune/breakdown.hpp"
+#include "tune/learning_curve.hpp"
 #include "tune/report.hpp"
 
 namespace recsys::tune {
@@ -16,26 +18,31 @@ Exam prepare(const Plan& plan, const data::Snapshot& data, const data::Snapshot*
   return {test != nullptr ? data::Split::given(data, *test) : data::Split::of(data, *plan.holdout), plan.protocol};
 }
 
-/// Trains the entrant unless it is served already, and says in `row` what was trained.
-Grades enter(const Entrant& entrant, const Exam& exam, const models::Means& shared, Json& row) {
+/// Trains the entrant unless it is served already, and says in `row` what was trained, and what lies behind its grades.
+Grades enter(const Entrant& entrant, const Plan& plan, const Exam& exam, const Breakdown& breakdown,
+             const models::Means& shared, Json& row) {
   const auto progress = [&](std::string_view stage, double fraction) {
     shared.progress(fmt::format("{}: {}", entrant.name, stage), fraction);
   };
   const models::Means means{shared.workers, progress, shared.memory_limit, entrant.budget};
+  const auto train = [&](const data::Snapshot& data) { return entrant.recipe.train(data, means); };
+  serve::Deployment deployment;
   if (entrant.served != nullptr) {
     const Json report = Json::parse(entrant.served->report);
     row.update({{"recipe", report["recipe"]}, {"train_seconds", report["seconds"]}, {"notes", report["notes"]}});
-    return sit(exam, *entrant.served, means);
+    deployment = *entrant.served;
+  } else {
+    const models::Trained trained = train(exam.split.train);
+    row.update({{"recipe", trained.recipe.to_json()}, {"train_seconds", trained.seconds}, {"notes", trained.notes}});
+    deployment = deploy(trained, exam);
   }
-  const models::Trained trained = entrant.recipe.train(exam.split.train, means);
-  row.update({{"recipe", trained.recipe.to_json()}, {"train_seconds", trained.seconds}, {"notes", trained.notes}});
-  return sit(exam, deploy(trained, exam), means);
-}
-
-/// Whether the fault is one model's alone, so that the others' figures are still worth having.
-bool spares_the_others(const Error& error) {
-  return error.status == RECSYS_UNSUITABLE_DATA || error.status == RECSYS_DIVERGED ||
-         error.status == RECSYS_OUT_OF_MEMORY;
+  Grades grades = sit(exam, deployment, means);
+  row.update(breakdown.describe(deployment, grades));
+  deployment = {};  // The next models need its memory.
+  if (plan.has_learning_curves) {
+    row["learning_curve"] = learning_curve(exam, train, entrant.served != nullptr ? nullptr : &grades, means);
+  }
+  return grades;
 }
 
 }  // namespace
@@ -50,17 +57,24 @@ void set_memory_aside_for_split(const data::Snapshot& data, models::Means& means
   means.memory_limit -= bytes;
 }
 
+bool spares_the_others(const Error& error) {
+  return error.status == RECSYS_UNSUITABLE_DATA || error.status == RECSYS_DIVERGED ||
+         error.status == RECSYS_OUT_OF_MEMORY;
+}
+
 Json evaluate(const serve::State& state, const data::Snapshot* test, const Json& options, const models::Means& means) {
   const Plan plan = Plan::from(options, state, test);
   models::Means left = means;
   const Exam exam = prepare(plan, state.data, test, left);
 
   Json report = describe(exam, plan.holdout);
+  const Breakdown breakdown(exam, plan.samples);
+  report.update(breakdown.describe());
   std::optional<Grades> baseline;
   for (const Entrant& entrant : plan.entrants) {
     Json row{{"name", entrant.name}};
     try {
-      Grades grades = enter(entrant, exam, left, row);
+      Grades grades = enter(entrant, plan, exam, breakdown, left, row);
       row.update(describe(grades, baseline ? &*baseline : nullptr, exam.protocol.task));
       if (!baseline) baseline = std::move(grades);
     } catch (const Error& error) {

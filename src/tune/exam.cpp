@@ -51,13 +51,12 @@ class Examiner {
   /// Also loads the visitor's two histories.
   Paper blank_paper(data::Visitor visitor) {
     Paper paper;
-    data::Visitor before;
     if (visitor.user != data::UserId::kNone) {
-      before.user = known_.find<data::UserId>(paper.user.emplace(test_.name(visitor.user)));
+      paper.user = test_.name(visitor.user);
     } else {
-      before.session = known_.find<data::SessionId>(paper.session.emplace(test_.name(visitor.session)));
+      paper.session = test_.name(visitor.session);
     }
-    past_.load(known_, before);
+    past_.load(known_, visitor_in(known_, paper));
     future_.load(test_, visitor);
     return paper;
   }
@@ -144,6 +143,11 @@ std::string_view what_is_lacking(const Exam& exam) {
 }
 
 }  // namespace
+
+data::Visitor visitor_in(const data::Snapshot& data, const Paper& paper) {
+  if (paper.user) return {.user = data.find<data::UserId>(*paper.user)};
+  return {.session = data.find<data::SessionId>(*paper.session)};
+}
 
 Exam::Exam(data::Split split, Protocol protocol) : split(std::move(split)), protocol(std::move(protocol)) {
   Examiner examiner(*this);

@@ -46,6 +46,9 @@ struct Paper {
   std::vector<const char*> negatives;
 };
 
+/// The paper's visitor, as `data` numbers them; no one if it has never met them.
+data::Visitor visitor_in(const data::Snapshot& data, const Paper& paper);
+
 /// The questions that a split poses. Every model sits the same exam, so their figures can be compared pair by pair.
 struct Exam {
   struct Counts {

@@ -28,6 +28,12 @@ size_t whole_number(const Json& value, std::string_view key, double least, doubl
   return static_cast<size_t>(number);
 }
 
+bool flag(const Json& options, const char* key) {
+  const Json value = options.value(key, Json(false));
+  if (!value.is_boolean()) refuse_value(value, key, "true or false");
+  return value;
+}
+
 /// A model's name, and the options that set it apart.
 std::string label_of(const Json& recipe, const models::Kind& kind) {
   std::string label(kind.name);
@@ -159,6 +165,8 @@ std::string read_rules(const Json& given, const data::Settings& settings, Task t
   if (given.contains("slot")) fail(RECSYS_INVALID_ARGUMENT, "slot", "name a slot under \"models\", not in the rules");
   Json rules{{"seen", task == Task::kNext ? "allow" : "exclude"}};
   rules.update(Json::parse(settings.default_rules));
+  // Reasons change no list, and may come from a slot that is not at the exam.
+  if (rules.contains("explain")) rules["explain"] = nullptr;
   rules.update(given);
   rules["slot"] = serve::kDefaultSlot;
   serve::Rules::compile(settings, rules.dump());
@@ -170,7 +178,7 @@ std::string read_rules(const Json& given, const data::Settings& settings, Task t
 Plan Plan::from(const Json& options, const serve::State& state, const data::Snapshot* test) {
   check_keys(options, "evaluation option",
              {"models", "budget", "seed", "split", "share", "from", "task", "at", "negatives", "rules", "known_only",
-              "max_visitors"});
+              "max_visitors", "samples", "learning_curve"});
   Plan plan;
   Protocol& protocol = plan.protocol;
   protocol.seed = whole_number(options.value("seed", Json(0)), "seed", 0, 0x1p53);
@@ -186,9 +194,9 @@ Plan Plan::from(const Json& options, const serve::State& state, const data::Snap
   if (options.contains("at")) protocol.cutoffs = read_cutoffs(options["at"]);
   if (options.contains("negatives")) read_negatives(options["negatives"], protocol);
   protocol.rules = read_rules(options.value("rules", Json::object()), state.data.settings(), protocol.task);
-  const Json known_only = options.value("known_only", Json(false));
-  if (!known_only.is_boolean()) refuse_value(known_only, "known_only", "true or false");
-  protocol.known_only = known_only;
+  protocol.known_only = flag(options, "known_only");
+  plan.has_learning_curves = flag(options, "learning_curve");
+  plan.samples = whole_number(options.value("samples", Json(0)), "samples", 0, 100);
   protocol.most_visitors = whole_number(options.value("max_visitors", Json(100000)), "max_visitors", 1, UINT32_MAX);
   add_baseline(plan.entrants, protocol.task);
   return plan;

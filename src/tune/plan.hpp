@@ -27,6 +27,8 @@ struct Plan {
   std::optional<data::Holdout> holdout;  ///< None where the test events are given.
   Protocol protocol;
   std::vector<Entrant> entrants;  ///< The baseline leads.
+  size_t samples = 0;
+  bool has_learning_curves = false;
 };
 
 /// As the options spell them.

@@ -85,9 +85,9 @@ std::vector<std::string> warnings_about(const Exam& exam, const Json& rules) {
   return notes;
 }
 
-Json describe(const data::Estimate& estimate) { return {{"value", estimate.value()}, {"margin", estimate.margin()}}; }
-
 }  // namespace
+
+Json describe(const data::Estimate& estimate) { return {{"value", estimate.value()}, {"margin", estimate.margin()}}; }
 
 Json describe(const Exam& exam, const std::optional<data::Holdout>& holdout) {
   const Protocol& protocol = exam.protocol;
@@ -118,6 +118,10 @@ Json describe(const Grades& grades, const Grades* baseline, Task task) {
     const auto& [name, estimate] = grades.metrics[i];
     Json& metric = described["metrics"][name] = describe(estimate);
     if (baseline != nullptr) metric["difference"] = describe(estimate - baseline->metrics[i].estimate);
+  }
+  for (const auto& [from, to, visitors, estimate] : grades.groups) {
+    Json& group = described["groups"].emplace_back(describe(estimate));
+    group.update({{"from", from}, {"to", to ? Json(*to) : Json()}, {"visitors", visitors}});
   }
   if (task != Task::kRating) described.update({{"coverage", grades.coverage}, {"from_model", grades.from_model}});
   return described;

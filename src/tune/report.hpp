@@ -6,6 +6,8 @@
 /// The parts of the report of recsys_evaluate.
 namespace recsys::tune {
 
+Json describe(const data::Estimate& estimate);
+
 /// All that a figure needs beside it to mean something: the split, the task, the candidates and the metrics' variants.
 Json describe(const Exam& exam, const std::optional<data::Holdout>& holdout);
 

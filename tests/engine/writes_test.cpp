@@ -158,7 +158,8 @@ TEST_CASE("training replaces a slot's stored model, and moves no other slot's tr
   CHECK(std::tuple(usual.sources[0], usual.slot, usual.model_version) == std::tuple("item-knn", "default", 2));
   CHECK(std::tuple(challenger.sources[0], challenger.slot, challenger.model_version) ==
         std::tuple("als", "challenger", 1));
-  CHECK(store::Connection(scratch.path()).integer("SELECT count(*) FROM bundles") == 2);
+  // The default slot also keeps its model before.
+  CHECK(store::Connection(scratch.path()).integer("SELECT count(*) FROM bundles") == 3);
   CHECK(Engine(scratch.path()).recommend({.user = Shop::user(0)}) == usual);
 }
 

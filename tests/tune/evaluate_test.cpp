@@ -113,6 +113,86 @@ TEST_SUITE("evaluate") {
           timeless(report)["models"]);
   }
 
+  TEST_CASE("groups, exposure and samples are those of the lists that a host would have been served") {
+    // Users 0 to 59 are new, and 60 to 119 have three events.
+    const auto number_in = [](const std::string& id) { return std::stoul(id.substr(5)); };
+    Events past;
+    std::map<std::string, size_t> lengths;
+    std::map<std::string, int> likings;
+    Ids by_popularity;
+    for (const Event& event : kPast) {
+      const size_t user = number_in(event.user);
+      if (user < 60 || (user < 120 && lengths[event.user] == 3)) continue;
+      past.push_back(event);
+      ++lengths[event.user];
+      if (!likings.contains(event.item)) by_popularity.push_back(event.item);
+      likings[event.item] += *event.rating >= 3 ? 1 : 0;
+    }
+    std::ranges::stable_sort(by_popularity, std::greater(), [&](const std::string& item) { return likings[item]; });
+    const auto is_in_top_six = [&](const std::string& item) {
+      return std::ranges::find(by_popularity, item) - by_popularity.begin() < 6;
+    };
+
+    const Engine host = engine_with(past);
+    const Engine test = engine_with(kFuture);
+    host.train({{"model", "ease"}});
+    const Json report = host.evaluate({{"samples", 5}}, &test);
+    const Json& row = report["models"][1];
+    std::array<Scorer, 3> groups;
+    Ids listed;
+    Ids wanted;
+    auto likes = likes_in(kFuture);
+    for (const auto& [user, targets] : likes) {
+      const Ids list = host.recommend({.user = user}).items;
+      groups[std::min<size_t>(2, number_in(user) / 60)].add(list, targets);
+      listed.insert(listed.end(), list.begin(), list.end());
+      wanted.insert(wanted.end(), targets.begin(), targets.end());
+    }
+
+    REQUIRE(row["groups"].size() == groups.size());
+    for (size_t i = 0; i < groups.size(); ++i) {
+      CHECK(row["groups"][i]["to"] == std::array{0, 4, 19}[i]);
+      CHECK(row["groups"][i]["visitors"] == groups[i].cases);
+      CHECK(row["groups"][i]["value"] == Approx(groups[i].ndcg / groups[i].cases));
+    }
+    const auto top_share = [&](const Ids& items) {
+      return Approx(static_cast<double>(std::ranges::count_if(items, is_in_top_six)) / items.size());
+    };
+    const Json& bands = report["popularity"];
+    REQUIRE(bands[1]["to"] == 6);
+    CHECK(bands[0]["targets"].get<double>() + bands[1]["targets"].get<double>() == top_share(wanted));
+    CHECK(row["exposure"][0].get<double>() + row["exposure"][1].get<double>() == top_share(listed));
+
+    REQUIRE(report["samples"].size() == 5);
+    for (size_t i = 0; i < 5; ++i) {
+      const std::string user = report["samples"][i]["user"];
+      CHECK(report["samples"][i]["events"] == lengths[user]);
+      CHECK(report["samples"][i]["targets"].get<std::set<std::string>>() == likes[user]);
+      Ids shown;
+      for (const Json& pick : row["samples"][i]) {
+        shown.push_back(pick["item"]);
+        CHECK(pick["hit"] == likes[user].contains(shown.back()));
+      }
+      CHECK(shown == host.recommend({.user = user}).items);
+    }
+  }
+
+  TEST_CASE("a learning curve rises to the model's own figure, for a slot's recipe too") {
+    const Engine host = engine_with(kPast);
+    const Engine test = engine_with(kFuture);
+    host.train({{"model", "item-knn"}});
+    const Json options{{"models", {"item-knn", {{"slot", "default"}}}}, {"learning_curve", true}};
+    const Json report = host.evaluate(options, &test);
+    const Json& curve = report["models"][1]["learning_curve"];
+    REQUIRE(curve.size() == 4);
+    for (const Json& point : curve) {
+      CHECK(point["events"].get<double>() / kPast.size() == Approx(point["share"].get<double>()).epsilon(0.06));
+    }
+    CHECK(curve[0]["value"] < curve[3]["value"]);
+    CHECK(curve[3]["value"] == value_of(report, 1, "ndcg@10"));
+    CHECK(curve == report["models"][2]["learning_curve"]);
+  }
+
   TEST_CASE("leave-one-out holds out each user's last item, with the events just before that lead up to it") {
     Events past(kEvents.begin(), kEvents.begin() + 2400);
     Events future;
@@ -267,7 +347,7 @@ TEST_SUITE("evaluate") {
     const Engine writer(scratch.path("db"), {{"durability", "process"}});
     writer.import(kEvents);
     writer.train({{"model", "ease"}, {"slot", "challenger"}});
-    writer.configure({{"default_rules", {{"slot", "challenger"}}}});
+    writer.configure({{"default_rules", {{"slot", "challenger"}, {"explain", "challenger"}}}});
     const Json described = writer.describe();
     const Answer served = writer.recommend({.user = Shop::user(0)});
 
@@ -306,6 +386,8 @@ TEST_SUITE("evaluate") {
                                                    {{{"split", "random"}, {"task", "next"}}, "keep the order"},
                                                    {{{"task", "rating"}}, "does not predict ratings"},
                                                    {{{"at", {5, 0}}}, "at"},
+                                                   {{{"samples", 101}}, "samples"},
+                                                   {{{"learning_curve", 1}}, "true or false"},
                                                    {{{"negatives", 1.5}}, "whole number"},
                                                    {{{"rules", {{"slot", "default"}}}}, "under \"models\""},
                                                    {{{"rules", {{"seen", "never"}}}}, "seen"}}) {

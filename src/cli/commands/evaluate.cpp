@@ -1,5 +1,10 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.hpp"
@@ -7,6 +12,7 @@
 #include "cli/commands/file_arguments.hpp"
 #include "cli/commands/loading.hpp"
 #include "cli/errors.hpp"
+#include "cli/page/page.hpp"
 #include "cli/queries.hpp"
 #include "cli/strings.hpp"
 
@@ -30,6 +36,7 @@ constexpr auto kPlainFlags = std::to_array<PlainFlag>({
     {"rules", "--rules", "JSON", "The rules of every query"},
     {"max_visitors", "--max-visitors", "N", "Ask a random sample of at most so many (default: 100000)"},
     {"seed", "--seed", "N", "Of the split, the samples and the models (default: 0)"},
+    {"samples", "--samples", "N", "Show the answers to so many visitors, in the page or the JSON (default: 6 or 0)"},
     {"budget", "--budget", "SECONDS", "For training each model"},
 });
 
@@ -66,6 +73,10 @@ void add_negatives(const Engine& test, const std::string& path, const OnProgress
   });
 }
 
+[[noreturn]] void fail_to_write(const std::string& path) {
+  throw DataError(fmt::format("{} cannot be written: {}", path, std::strerror(errno)));
+}
+
 class Evaluate : public Command {
  public:
   Usage usage() override {
@@ -79,6 +90,8 @@ class Evaluate : public Command {
         {"-n,--at", "N", &cutoffs_, "The length of the lists, or several: 1,5,10 (default: 10)"},
         {"--seen", "RULE", &seen_, "exclude or allow the items of the history (default: allow for the task next)"},
         {"--known-only", "", &known_only_, "Leave out the visitors and items that training never met"},
+        {"--report", "FILE.html", &page_path_, "Also write a web page, with charts and sample lists"},
+        {"--no-curves", "", &no_curves_, "Spare the page its learning curves, and each model three more trainings"},
     };
     for (std::size_t i = 0; i < kPlainFlags.size(); ++i) {
       arguments.push_back({kPlainFlags[i].names, kPlainFlags[i].value_name, &values_[i], kPlainFlags[i].help});
@@ -86,21 +99,26 @@ class Evaluate : public Command {
     arguments.push_back(threads_argument(threads_));
     arguments.push_back(json_argument(json_));
     std::ranges::move(event_file_arguments(file_options_), std::back_inserter(arguments));
-    return {"evaluate",
-            "Compare models with a baseline on events that they have not seen. Changes nothing.",
-            arguments,
-            {"evaluate shop.db --model als,ease,item-knn", "evaluate shop.db --model mf --split random",
-             "evaluate shop.db --model 'als factors=32' --model 'als factors=256' --from 2024-06-01 -n 5,20",
-             "evaluate shop.db --test next-week.csv --seen allow"}};
+    return {
+        "evaluate",
+        "Compare models with a baseline on events that they have not seen. Changes nothing.",
+        arguments,
+        {"evaluate shop.db --model als,ease,item-knn", "evaluate shop.db --model mf --split random",
+         "evaluate shop.db --model 'als factors=32' --model 'als factors=256' --from 2024-06-01 -n 5,20",
+         "evaluate shop.db --test next-week.csv --seen allow", "evaluate shop.db --model als,ease --report shop.html"}};
   }
 
   void run() override {
-    const Json report = evaluate(options());
+    const Json asked = options();
+    if (page_path_) check_page_path();
+    const Engine engine = Engine::for_reading(database_, threads_.value_or(0));
+    const Json report = evaluate(engine, asked);
     if (json_) {
       fmt::print("{}\n", to_text(report));
     } else {
       print_evaluation(report);
     }
+    if (page_path_) write_page(report, engine);
     for (const Json& model : report["models"]) {
       if (model.contains("error")) throw DataError(model["error"].get<std::string>());
     }
@@ -110,6 +128,7 @@ class Evaluate : public Command {
   Json options() const {
     if (!assignments_.empty() && models_.empty()) throw UsageError("--set needs --model");
     Json options{{"models", Json::array()}, {"known_only", known_only_}};
+    if (page_path_) options.update({{"samples", 6}, {"learning_curve", !no_curves_}});
     for (const std::string& given : models_) add_models(options["models"], given, assignments_);
     for (const std::string& slot : slots_) options["models"].push_back({{"slot", slot}});
     for (std::size_t i = 0; i < kPlainFlags.size(); ++i) {
@@ -129,9 +148,24 @@ class Evaluate : public Command {
     return options;
   }
 
-  Json evaluate(const Json& options) const {
+  // Before the training, which may take long.
+  void check_page_path() const {
+    const std::filesystem::path page = std::filesystem::absolute(*page_path_);
+    for (const std::string& input :
+         {database_, database_ + "-wal", test_path_.value_or(""), negatives_path_.value_or("")}) {
+      std::error_code missing;
+      if (equivalent(page, input, missing)) throw UsageError(fmt::format("--report would overwrite {}", input));
+    }
+    if (access((exists(page) ? page : page.parent_path()).c_str(), W_OK) != 0) fail_to_write(*page_path_);
+  }
+
+  void write_page(const Json& report, const Engine& engine) const {
+    const std::string page = evaluation_page(report, engine, std::filesystem::path(database_).filename().string());
+    if (!(std::ofstream(*page_path_, std::ios::binary) << page << std::flush)) fail_to_write(*page_path_);
+  }
+
+  Json evaluate(const Engine& engine, const Json& options) const {
     Progress progress;
-    const Engine engine = Engine::for_reading(database_, threads_.value_or(0));
     std::optional<Engine> test;
     if (test_path_) {
       EventFile file(*test_path_, file_options_, reporting_to(progress));
@@ -150,12 +184,14 @@ class Evaluate : public Command {
   std::vector<std::string> slots_;
   std::optional<std::string> test_path_;
   std::optional<std::string> negatives_path_;
+  std::optional<std::string> page_path_;
   std::optional<std::string> cutoffs_;
   std::optional<std::string> seen_;
   std::array<std::optional<std::string>, kPlainFlags.size()> values_;
   FileOptions file_options_;
   std::optional<std::uint64_t> threads_;
   bool known_only_ = false;
+  bool no_curves_ = false;
   bool json_ = false;
 };
 

@@ -12,32 +12,10 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-void print_protocol(const Json& report) {
-  const Json& split = report["split"];
-  const Json& counts = report["counts"];
+void print_lines(const LabelledLines& lines) {
   Table table;
-  table.add({"split",
-             fmt::format("{}: {} ({} to train on, {} to test)", cell_text(split["name"]), cell_text(split["summary"]),
-                         count_of(split["train_events"], "event"), cell_text(split["test_events"]))});
-  table.add({"task", fmt::format("{}: {}", cell_text(report["task"]["name"]), cell_text(report["task"]["summary"]))});
-  if (report.contains("candidates")) {
-    table.add({"candidates",
-               fmt::format("{}, under the rules {}", cell_text(report["candidates"]), to_text(report["rules"]))});
-  }
-  table.add({"asked", fmt::format("{} ({} unknown, {} more skipped), {}, {} ({} unknown, {} seen before)",
-                                  count_of(counts["visitors"], "visitor"), cell_text(counts["unknown_visitors"]),
-                                  cell_text(counts["skipped_visitors"]), count_of(counts["cases"], "case"),
-                                  count_of(counts["targets"], "target"), cell_text(counts["unknown_targets"]),
-                                  cell_text(counts["seen_targets"]))});
-  table.add({"metrics", report["variants"]});
-  table.add({"", "± is a 95% confidence interval; the JSON has one for every metric"});
+  for (const auto& [label, text] : lines) table.add({label, text});
   table.print();
-}
-
-std::string with_margin(const Json& estimate, bool with_sign) {
-  const double value = estimate["value"];
-  const std::string text = with_sign ? fmt::format("{:+.4f}", value) : fmt::format("{:.4f}", value);
-  return estimate["margin"].is_null() ? text : fmt::format("{} ±{:.4f}", text, estimate["margin"].get<double>());
 }
 
 // The first metric leads: it gets its interval, and its difference from the baseline.
@@ -78,35 +56,66 @@ void print_costs(const Json& models, bool of_lists) {
   table.print();
 }
 
-void print_notes(const Json& report) {
-  Table table;
-  bool any = false;
-  const auto add = [&](const std::string& label, const Json& text) {
-    table.add({label, text});
-    any = true;
-  };
-  for (const Json& note : report["notes"]) add("note", note);
-  for (const Json& model : report["models"]) {
-    for (const Json& note : model.value("notes", Json::array())) add(model["name"], note);
-    if (model.contains("error")) add(cell_text(model["name"]) + " failed", model["error"]);
-  }
-  if (any) fmt::print("\n");
-  table.print();
-}
-
 }  // namespace
 
 void print_evaluation(const Json& report) {
-  const bool of_lists = report.contains("at");
-  print_protocol(report);
-  if (!of_lists) print_metrics(report["models"], {"rmse", "mae", "mse"});
-  for (const Json& cutoff : report.value("at", Json::array())) {
-    Cells metrics{"ndcg", "recall", "capped_recall", "map", "mrr", "precision", "hit_rate"};
-    for (std::string& metric : metrics) metric += '@' + cell_text(cutoff);
-    print_metrics(report["models"], metrics);
+  LabelledLines protocol = evaluation_protocol(report);
+  protocol.emplace_back("", "± is a 95% confidence interval; the JSON has one for every metric");
+  print_lines(protocol);
+  for (const Cells& metrics : metric_names(report)) print_metrics(report["models"], metrics);
+  print_costs(report["models"], report.contains("at"));
+  const LabelledLines notes = evaluation_notes(report);
+  if (!notes.empty()) fmt::print("\n");
+  print_lines(notes);
+}
+
+LabelledLines evaluation_protocol(const Json& report) {
+  const Json& split = report["split"];
+  const Json& counts = report["counts"];
+  LabelledLines lines;
+  lines.emplace_back(
+      "split", fmt::format("{}: {} ({} to train on, {} to test)", cell_text(split["name"]), cell_text(split["summary"]),
+                           count_of(split["train_events"], "event"), cell_text(split["test_events"])));
+  lines.emplace_back("task",
+                     fmt::format("{}: {}", cell_text(report["task"]["name"]), cell_text(report["task"]["summary"])));
+  if (report.contains("candidates")) {
+    lines.emplace_back(
+        "candidates", fmt::format("{}, under the rules {}", cell_text(report["candidates"]), to_text(report["rules"])));
   }
-  print_costs(report["models"], of_lists);
-  print_notes(report);
+  lines.emplace_back("asked", fmt::format("{} ({} unknown, {} more skipped), {}, {} ({} unknown, {} seen before)",
+                                          count_of(counts["visitors"], "visitor"),
+                                          cell_text(counts["unknown_visitors"]), cell_text(counts["skipped_visitors"]),
+                                          count_of(counts["cases"], "case"), count_of(counts["targets"], "target"),
+                                          cell_text(counts["unknown_targets"]), cell_text(counts["seen_targets"])));
+  lines.emplace_back("metrics", cell_text(report["variants"]));
+  return lines;
+}
+
+LabelledLines evaluation_notes(const Json& report) {
+  LabelledLines lines;
+  for (const Json& note : report["notes"]) lines.emplace_back("note", cell_text(note));
+  for (const Json& model : report["models"]) {
+    const std::string name = model["name"];
+    for (const Json& note : model.value("notes", Json::array())) lines.emplace_back(name, cell_text(note));
+    if (model.contains("error")) lines.emplace_back(name + " failed", cell_text(model["error"]));
+  }
+  return lines;
+}
+
+std::vector<Cells> metric_names(const Json& report) {
+  if (!report.contains("at")) return {Cells{"rmse", "mae", "mse"}};
+  std::vector<Cells> names;
+  for (const Json& cutoff : report["at"]) {
+    names.push_back({"ndcg", "recall", "capped_recall", "map", "mrr", "precision", "hit_rate"});
+    for (std::string& metric : names.back()) metric += '@' + cell_text(cutoff);
+  }
+  return names;
+}
+
+std::string with_margin(const Json& estimate, bool with_sign) {
+  const double value = estimate["value"];
+  const std::string text = with_sign ? fmt::format("{:+.4f}", value) : fmt::format("{:.4f}", value);
+  return estimate["margin"].is_null() ? text : fmt::format("{} ±{:.4f}", text, estimate["margin"].get<double>());
 }
 
 }  // namespace recsys::cli

@@ -81,21 +81,12 @@ Json value_of(const QueryFlag& flag, const std::vector<std::string>& values, con
   return flag.syntax == Syntax::kValue ? parse_typed_value(values[0]) : Json(values[0]);
 }
 
-std::string title_of(const Engine& engine, const char* item) {
-  for (const Json& row : engine.first_rows({{"what", "items"}, {"id", item}}, 1)) {
-    for (const auto& [key, value] : row["attributes"].items()) {
-      if (fold_name(key) == "title" || fold_name(key) == "name") return cell_text(value);
-    }
-  }
-  return "";
-}
-
 std::vector<std::string> reasons_in(const Engine& engine, const Json& explanation) {
   std::vector<std::string> reasons;
   const auto percent = [](const Json& reason) { return 100 * reason.at("weight").get<double>(); };
   for (const Json& cause : explanation.value("because", Json())) {
     const std::string item = cause.at("item");
-    const std::string title = title_of(engine, item.c_str());
+    const std::string title = engine.title_of(item);
     reasons.push_back(fmt::format("because of {} ({:.0f}%)", title.empty() ? item : title, percent(cause)));
   }
   for (const Json& boost : explanation.value("boosts", Json())) {
@@ -130,7 +121,7 @@ void print_answer(const Engine& engine, const recsys_answer& answer, std::uint64
   for (std::uint64_t i = 0; i < answer.count; ++i) {
     const recsys_item& item = item_at(answer, i);
     rows.push_back({std::to_string(first_rank + i), item.item, fmt::format("{:.4g}", item.score), item.source,
-                    title_of(engine, item.item)});
+                    engine.title_of(item.item)});
     if (!rows.back().back().empty()) rows.front().back() = "title";
     add_reasons(engine, item, rows.front().size(), rows);
   }
@@ -142,7 +133,7 @@ void print_ratings(const Engine& engine, const recsys_answer& answer) {
   std::vector<std::vector<std::string>> rows = {{"item", "rating", ""}};
   for (std::uint64_t i = 0; i < answer.count; ++i) {
     const recsys_item& item = item_at(answer, i);
-    rows.push_back({item.item, fmt::format("{:.2f}", item.score), title_of(engine, item.item)});
+    rows.push_back({item.item, fmt::format("{:.2f}", item.score), engine.title_of(item.item)});
     add_reasons(engine, item, rows.front().size(), rows);
   }
   print_rows(rows);

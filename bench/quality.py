@@ -60,6 +60,9 @@ TARGETS = [
     Quality("sasrec", "beauty-next", "ndcg@10", 0.045),
     Quality("time-svd++", "ml-100k-future", "rmse", 0.940, quick=True),
     Quality("rrn", "ml-100k-future", "rmse", 0.940, quick=True),
+    Quality("a3ncf", "patio", "rmse", 0.997, quick=True),
+    Quality("a3ncf", "baby", "rmse", 1.077, quick=True),
+    Quality("a3ncf", "instruments", "rmse", 0.862, quick=True),
 ]
 
 

@@ -28,6 +28,7 @@ Kind rrn();
 Kind gru4rec();
 Kind narm();
 Kind sasrec();
+Kind a3ncf();
 
 std::span<const Kind> all_kinds() {
   // clang-format off
@@ -38,6 +39,7 @@ std::span<const Kind> all_kinds() {
       autoencoder(), cdae(), autorec(), mult_dae(), mult_vae(),
       time_svdpp(), rrn(),
       gru4rec(), narm(), sasrec(),
+      a3ncf(),
   });
   // clang-format on
   return kinds;

@@ -45,6 +45,7 @@ std::vector<Answer> probe(const Engine& engine, const models::Kind& kind) {
                         {}};
   for (size_t k = 0; k < 6; ++k) asks.push_back({.user = Shop::user(k)});
   std::vector<Answer> answers = engine.recommend_batch(asks);
+  asks[3].rules = R"({"explain": true})";
   if (kind.predicts_ratings) answers.push_back(engine.predict(asks[3]));
   for (Answer& answer : answers) answer.model_version = 0;
   return answers;
@@ -62,6 +63,7 @@ std::string stored_weights(const std::string& path) {
 std::vector<Json> other_values(const Option& option, const Json& used) {
   std::vector<Json> values(option.choices.begin(), option.choices.end());
   if (used.is_boolean()) values.emplace_back(!used.get<bool>());
+  if (used.is_string() && option.choices.empty()) values = {"price,weight", Shop::part(0, 0)};
   if (used.is_number()) {
     const double number = used;
     const double nudged = number == 0 ? std::min(1.0, option.max / 2) : number / 2;
@@ -214,6 +216,7 @@ TEST_SUITE("conformance") {
   TEST_CASE("each option has an effect") {
     for_each_model([](const models::Kind& kind, const Json& recipe) {
       const Engine engine = shop_engine();
+      engine.put_items({{Shop::item(0), {{"weight", 2}}}});
       const Json used = engine.train(recipe)["recipe"];
       const std::vector<Answer> usual = probe(engine, kind);
       for (const Option& option : kind.options) {

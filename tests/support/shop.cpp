@@ -1,11 +1,32 @@
 #include "support/shop.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/random.hpp"
 
 namespace recsys::test {
+namespace {
+
+std::string review_of(size_t aisle, size_t shelf, bool is_liked, Random random) {
+  constexpr std::array kVerdicts{"poor", "flimsy", "great", "sturdy"};
+  const char* const verdict = kVerdicts[(is_liked ? 2 : 0) + random.below(2)];
+  const std::string first = Shop::part(aisle, random.below(Shop::kParts));
+  const std::string second = Shop::part(aisle, random.below(Shop::kParts));
+  const std::array endings{fmt::format("It has a {} {}.", verdict, second), std::string("It came today."),
+                           fmt::format("I use the {} with the model{}x{}.", second, aisle, shelf)};
+  return fmt::format("The {} is {}. {}", first, verdict, endings[random.below(endings.size())]);
+}
+
+}  // namespace
+
+std::string Shop::part(size_t aisle, size_t k) {
+  constexpr std::array<const char*, kParts> kNames{"handle", "lid", "strap", "motor"};
+  return kNames[k] + std::to_string(aisle);
+}
 
 double Shop::share_in(size_t aisle, const Ids& ids) const {
   const auto inside = std::ranges::count_if(ids, [&](const std::string& id) { return aisle_of(id) == aisle; });
@@ -47,6 +68,7 @@ Events Shop::events() const {
                   .rating = (strays ? 1 : 4) + random.below(2)};
       if (random.below(4) == 0) event.type = "purchase";
       if (random.below(4) == 0) event.value = 1 + random.below(20);
+      if ((round + k / aisles) % 6 == 0) event.text = review_of(aisle, shelf, !strays, Random(seed).fork(all.size()));
       all.push_back(std::move(event));
     }
   }

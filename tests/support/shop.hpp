@@ -11,12 +11,15 @@ namespace recsys::test {
 struct Shop {
   static std::string user(size_t k) { return "user-" + std::to_string(k); }
   static std::string item(size_t k) { return "item-" + std::to_string(k); }
+  /// The reviews of an aisle's items speak of its parts, and of no other's.
+  static constexpr size_t kParts = 4;
+  static std::string part(size_t aisle, size_t k);
   size_t aisle_of(const std::string& id) const { return std::stoul(id.substr(id.find('-') + 1)) % aisles; }
 
   /// The share of `ids` that lie in the aisle.
   double share_in(size_t aisle, const Ids& ids) const;
 
-  /// In order of time. Some are purchases, and some carry a value.
+  /// In order of time. Some are purchases, some carry a value, and one in six has a short review.
   Events events() const;
 
   /// For `put_items`: each has its "aisle", a "title" that names it, a "brand" and a "price".

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "compute/workers.hpp"
+#include "text/vocabulary.hpp"
+
+namespace recsys::text {
+
+struct Review {
+  std::string_view text;
+  uint32_t author;
+  uint32_t subject;
+};
+
+/// Which words a vocabulary takes. It never takes one that only a single author wrote.
+struct Admission {
+  size_t least_count;
+  size_t most_words;  ///< The commonest.
+};
+
+/// Reviews as sentences of numbered words, in a vocabulary that comes from them alone. The commonest words lead it.
+struct Corpus {
+  /// An author's reviews lie together, and at most one is of each subject. The result does not depend on the threads.
+  static Corpus read(std::vector<Review> reviews, const Admission& admission, compute::Workers& workers);
+
+  std::span<const uint32_t> words_of(size_t review) const {
+    return sentences.words_of(first_sentences[review], first_sentences[review + 1]);
+  }
+
+  /// Calls `visit(subject, reviews)` for each subject that has any, in rising order.
+  void for_each_subject(FunctionRef<void(uint32_t, std::span<const uint32_t>)> visit) const;
+
+  std::vector<Review> reviews;
+  Vocabulary vocabulary;
+  Sentences sentences;
+  std::vector<uint32_t> first_sentences;  ///< Of each review, and then the number of sentences.
+};
+
+}  // namespace recsys::text

@@ -45,6 +45,9 @@ Breakdown::Breakdown(const Exam& exam, size_t samples)
   for (const Paper& paper : exam.papers) samples_.push_back(&paper);
   Random(exam.protocol.seed).shuffle(samples_);
   samples_.resize(std::min(samples, samples_.size()));
+  // Every model gives a stranger the same fallback, so those go last.
+  std::ranges::stable_partition(
+      samples_, [&](const Paper* paper) { return visitor_in(exam.split.known, *paper) != data::Visitor(); });
 }
 
 Json Breakdown::describe() const {

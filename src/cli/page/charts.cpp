@@ -12,8 +12,7 @@ namespace {
 
 Plot plot_of(const Findings& findings, std::string x_title) {
   return {.x_title = std::move(x_title),
-          .y_title = findings.metrics[0] + (findings.of_lists ? "" : " (lower is better)"),
-          .starts_at_zero = findings.of_lists};
+          .y_title = findings.metrics[0] + (findings.of_lists ? "" : " (lower is better)")};
 }
 
 Plot::Point point_at(double x, const Json& estimate, const Findings::Model& model) {
@@ -80,7 +79,8 @@ Html learning_chart(const Findings& findings) {
     for (const Json& point : model.row["learning_curve"]) {
       const double share = point["share"];
       const double x = std::log2(share);
-      plot.series.back().points.push_back(point_at(x, point, model));
+      // All points share the luck of who was asked, so their intervals would only hide the shape.
+      plot.series.back().points.emplace_back(point_at(x, point, model)).margin = 0;
       plot.left = std::min(plot.left, x - 0.3);
       if (std::ranges::count(plot.ticks, x, &Plot::Tick::x) > 0) continue;
       plot.ticks.push_back(

@@ -33,9 +33,15 @@ Html verdict(const Findings& findings) {
   }
   const Json& gain = findings.lead(best)["difference"];
   const bool is_clear = !gain["margin"].is_null() && std::abs(gain["value"].get<double>()) > gain["margin"];
+  const Json& margin = findings.lead(best)["margin"];
+  const bool has_rival = std::ranges::any_of(std::span(findings.models).subspan(1), [&](const Model& other) {
+    return &other != &best && std::abs(value_of(other, metric) - value_of(best, metric)) < margin;
+  });
   return html("<b>{}</b> has the best {}: {:.4f}, against {:.4f} for the baseline, {}.{}", best.name, metric,
               value_of(best, metric), value_of(baseline, metric), baseline.name,
-              is_clear ? "" : " That gap could be chance.");
+              !is_clear   ? " That gap could be chance."
+              : has_rival ? " Another model lies within its interval."
+                          : "");
 }
 
 Html results_table(const Findings& findings, const std::vector<std::string>& metrics, bool with_costs) {
@@ -90,26 +96,31 @@ Html results(const Findings& findings) {
       content, true);
 }
 
-Html method(const Findings& findings) {
+Html method(const Findings& findings, bool is_wide) {
   Html terms;
   for (const auto& [label, text] : evaluation_protocol(findings.report)) terms += html("<dt>{}<dd>{}", label, text);
   for (const Model& model : findings.models) {
     terms += html("<dt>{}<dd><code>{}</code>", model.tag(), to_text(model.row["recipe"]));
   }
   return section("What was measured", "Every question went through the code that answers real queries.",
-                 html("<dl>{}</dl>", terms), true);
+                 html("<dl>{}</dl>", terms), is_wide);
 }
 
 }  // namespace
 
 std::string evaluation_page(const Json& report, const Engine& engine, std::string_view name) {
   const Findings findings(report);
-  Html sections;
-  for (const auto draw : {results, latency_chart, learning_chart, history_chart, popularity_chart}) {
-    sections += draw(findings);
+  Html sections = results(findings);
+  bool row_is_full = true;
+  for (const auto draw : {latency_chart, learning_chart, history_chart, popularity_chart}) {
+    const Html chart = draw(findings);
+    sections += chart;
+    row_is_full ^= !chart.markup.empty();
   }
-  sections += sample_answers(findings, engine);
-  sections += method(findings);
+  // Charts stand two in a row, and the method fills a gap.
+  const Html samples = sample_answers(findings, engine);
+  sections +=
+      row_is_full ? html("{}{}", samples, method(findings, true)) : html("{}{}", method(findings, false), samples);
   return html(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

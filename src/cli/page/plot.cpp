@@ -39,7 +39,7 @@ std::pair<Scale, double> fit_values(const Plot& plot) {
       high = std::max(high, point.y + point.margin);
     }
   }
-  low = plot.starts_at_zero ? 0 : std::clamp(low, 0.0, high);
+  low = std::clamp(low, 0.0, high);
   if (high - low < 1e-9) high = low + 1;
   const double step = round_step(high - low);
   return {{step * std::floor(low / step), step * std::ceil(high / step), kBottom, kTop}, step};

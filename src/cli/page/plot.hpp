@@ -33,7 +33,6 @@ struct Plot {
   std::string x_title, y_title;
   double left = 0, right = 1;
   std::vector<Tick> ticks;
-  bool starts_at_zero = true;
   std::vector<Series> series;
 };
 

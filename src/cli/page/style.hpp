@@ -40,6 +40,9 @@ table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-nu
 th, td { padding: 7px 0 7px 14px; border-top: 1px solid var(--rule); text-align: right; white-space: nowrap }
 thead th { border: 0; color: var(--soft); font-size: 12.5px; font-weight: 500; vertical-align: bottom }
 tr > :first-child { min-width: 7em; padding-left: 0; text-align: left; white-space: normal }
+table + table { margin-top: 18px }
+details table { width: auto; min-width: 60% }
+details td { padding-block: 3px }
 .best { font-weight: 700 }
 .dot { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 50%; background: currentColor }
 .swatch { display: inline-block; width: 14px; height: 10px; margin-right: 6px; border-radius: 2px }
@@ -65,6 +68,7 @@ details { padding: 9px 0; border-top: 1px solid var(--rule) }
 summary { cursor: pointer; font-weight: 600 }
 .sample { display: flex; flex-wrap: wrap; gap: 0 20px; margin: 10px 0 }
 .sample ol, .sample ul { margin: 0 0 10px; padding-left: 24px; font-size: 13px }
+.given h3 ~ h3 { margin-top: 8px }
 .given { flex: 1 1 240px; padding: 10px 12px; border-radius: 6px; background: var(--page) }
 .lists { flex: 4 1 600px; display: grid; grid-template-columns: repeat(auto-fit, minmax(220px, 1fr)); gap: 4px 16px;
   align-content: start; padding-top: 10px }

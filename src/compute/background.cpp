@@ -3,7 +3,12 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <mutex>
+
+#include "base/clock.hpp"
 
 namespace recsys::compute {
 namespace {
@@ -25,6 +30,18 @@ class BlockSignals {
   sigset_t saved_{};
 };
 
+std::atomic<bool> exiting = false;
+std::atomic<int> exit_delays = 0;
+
+void wait_for_delays() {
+  // Not for ever: the exiting thread may hold a lock that the work needs.
+  constexpr double kLongestWait = 5;
+  if (exiting.exchange(true)) return;
+  for (const Stopwatch waited; exit_delays > 0 && waited.seconds() < kLongestWait;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 }  // namespace
 
 std::jthread start_background_thread(std::function<void(std::stop_token)> work) {
@@ -33,6 +50,21 @@ std::jthread start_background_thread(std::function<void(std::stop_token)> work) 
   pthread_setname_np(thread.native_handle(), "recsys");
   return thread;
 }
+
+ExitDelay::ExitDelay() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    pthread_atfork(nullptr, nullptr, [] { exit_delays = 0; });
+    move_to_front();
+  });
+  ++exit_delays;
+}
+
+ExitDelay::~ExitDelay() { --exit_delays; }
+
+bool ExitDelay::is_exiting() { return exiting; }
+
+void ExitDelay::move_to_front() { std::atexit(wait_for_delays); }
 
 int64_t process_id() { return getpid(); }
 

@@ -3,14 +3,17 @@
 #include <omp.h>
 
 #include <array>
+#include <bit>
 #include <map>
 #include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
+#include <set>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/immortal.hpp"
 #include "base/per_thread.hpp"
+#include "compute/background.hpp"
 #include "compute/cpu.hpp"
 #include "compute/vectors.hpp"
 
@@ -87,6 +90,18 @@ class Product {
   std::unordered_map<int, dnnl::memory> arguments_;
 };
 
+using Shape = std::array<size_t, 10>;
+
+/// oneDNN makes a kernel when a product of its kind first runs, and frees it at exit, which must not come before the
+/// background threads have stopped. Shapes of like magnitudes count as one kind, so that there are only so many.
+void note_first_run(Shape shape) {
+  static std::mutex noting;
+  static auto& kinds = immortal(std::set<Shape>());
+  for (size_t& number : shape) number = std::bit_width(number);
+  const std::scoped_lock lock(noting);
+  if (kinds.insert(shape).second) ExitDelay::move_to_front();
+}
+
 }  // namespace
 
 bool has_bf16() {
@@ -97,7 +112,6 @@ bool has_bf16() {
 
 void matmul(Operand a, Operand b, View<float> out, Into into) {
   constexpr size_t kMostShapes = 256;
-  using Shape = std::array<size_t, 10>;
   auto& products = per_thread<std::map<Shape, Product>>();
 
   const OneOpenMpThread one_thread;
@@ -106,7 +120,8 @@ void matmul(Operand a, Operand b, View<float> out, Into into) {
                     a.transposed, b.transposed, into == Into::kAdd,
                     a.is_bf16};
   auto found = products.find(shape);
-  if (found == products.end()) {
+  const bool is_new = found == products.end();
+  if (is_new) {
     // oneDNN shares a kernel between threads through a cache of its own. With this lock ThreadSanitizer can see that.
     static std::mutex creating;
     const std::scoped_lock lock(creating);
@@ -114,6 +129,7 @@ void matmul(Operand a, Operand b, View<float> out, Into into) {
     found = products.try_emplace(shape, layout_of(a), layout_of(b), layout_of(out), into).first;
   }
   found->second.run(a.data, b.data, out.data);
+  if (is_new) note_first_run(shape);
 }
 
 Matrix<float> gram(View<const float> table, Workers& workers) {

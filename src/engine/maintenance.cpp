@@ -46,17 +46,20 @@ std::string Maintenance::error() const {
 }
 
 void Maintenance::work(const std::stop_token& stop) {
+  const auto must_stop = [&] { return stop.stop_requested() || compute::ExitDelay::is_exiting(); };
   const auto follow = [&] { following_.run_if_due([&] { writer_.refresh(); }); };
   // A retrain keeps the thread for long, so it follows the file whenever it reports its progress.
   const auto progress = [&](std::string_view, double) {
-    if (stop.stop_requested()) fail(RECSYS_CANCELLED, "", "the background thread is stopping");
+    if (must_stop()) fail(RECSYS_CANCELLED, "", "the background thread is stopping");
     follow();
   };
   while (sleep_one_round(stop)) {
+    const compute::ExitDelay delay;
+    if (must_stop()) return;
     follow();
     retraining_.run_if_due([&] {
       for (const std::string& slot : due_slots(writer_)) {
-        if (!stop.stop_requested()) retrain(writer_, slot, progress);
+        if (!must_stop()) retrain(writer_, slot, progress);
       }
     });
   }

@@ -1,11 +1,16 @@
 // Rolling back, dropping and retraining. Tests wait for conditions, and assert nothing about time.
 
 #include <doctest/doctest.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <map>
 
+#include "base/immortal.hpp"
+#include "engine/retrain.hpp"
 #include "store/sqlite.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
@@ -48,13 +53,19 @@ void make_stale(const Engine& engine, const Json& asked = kSmallAls) {
   engine.add(kLate);
 }
 
-/// The "SigBlk" mask of each of the library's background threads.
-std::vector<uint64_t> background_threads() {
-  std::vector<uint64_t> masks;
+int exit_status_of(pid_t child) {
+  int status = -1;
+  wait_until([&] { return waitpid(child, &status, WNOHANG) == child; });
+  return status;
+}
+
+/// The "SigBlk" mask of each thread that bears the library's name, by its id.
+std::map<std::string, uint64_t> background_threads() {
+  std::map<std::string, uint64_t> masks;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     const std::string status = read_file(task.path() / "status");
     if (!status.starts_with("Name:\trecsys\n")) continue;
-    masks.push_back(std::stoull(status.substr(status.find("SigBlk:") + 7), nullptr, 16));
+    masks[task.path().filename()] = std::stoull(status.substr(status.find("SigBlk:") + 7), nullptr, 16);
   }
   return masks;
 }
@@ -242,6 +253,42 @@ TEST_CASE("of several engines that retrain one file, one trains, and all serve i
   CHECK(retrain_records_in(scratch.path()) == 2);
 }
 
+TEST_CASE("a challenger is not published over a model that came at the last moment") {
+  const Scratch scratch;
+  const Engine other(scratch.path(), {{"threads", 1}});
+  make_stale(other);
+  // With no background thread, it learns of the other's model only once it has locked the file.
+  engine::Writer writer(scratch.path(), kEager);
+  engine::retrain(writer, "default", [&](std::string_view stage, double fraction) {
+    if (stage == "storing" && fraction == 1) other.train({{"model", "popular"}});
+  });
+  other.refresh();
+  CHECK(slot_of(other)["model"] == "popular");
+  CHECK(slot_of(other)["version"] == 2);
+  CHECK(!slot_of(other).contains("retrain"));
+  CHECK(bundles_in(scratch.path()) == 2);
+}
+
+TEST_CASE("a host that exits during a retrain has it cancelled first") {
+  // The host is this program, run again for this case alone.
+  if (const char* const path = std::getenv("RECSYS_TEST_EXITING_HOST")) {
+    static const auto& never_closed = immortal(Engine(path, kPatient));
+    wait_for_retrain(never_closed, "running");
+    return;
+  }
+  const Scratch scratch;
+  make_stale(Engine(scratch.path()), kEndlessBpr);
+  std::array<std::string, 4> words{"recsys_tests", "--test-case=a host that exits during a retrain*", "--quiet",
+                                   "RECSYS_TEST_EXITING_HOST=" + scratch.path()};
+  const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data()};
+  std::vector<char*> environment{words[3].data()};
+  for (char** entry = environ; environment.back() != nullptr; ++entry) environment.push_back(*entry);
+  pid_t host = 0;
+  REQUIRE(posix_spawn(&host, "/proc/self/exe", nullptr, nullptr, arguments.data(), environment.data()) == 0);
+  CHECK(exit_status_of(host) == 0);
+  CHECK(slot_of(Engine(scratch.path()))["retrain"]["outcome"] == "cancelled");
+}
+
 TEST_CASE("an endless retrain follows the file, and ends once it is not wanted") {
   const Scratch scratch;
   const Engine other(scratch.path(), {{"threads", 1}});
@@ -283,10 +330,11 @@ TEST_CASE("a background thread that cannot write says so, until it can") {
 }
 
 TEST_CASE("the background thread runs only where it is needed, and takes no signal") {
-  // Threads that it starts for training bear its name too.
-  const size_t before = background_threads().size();
-  const auto wait_for_threads = [&](size_t count) {
-    wait_until([&] { return background_threads().size() == before + count; });
+  // Those that earlier retrains started bear the name too.
+  const auto before = background_threads();
+  const auto is_new = [&](const auto& thread) { return !before.contains(thread.first); };
+  const auto wait_for_threads = [&](ptrdiff_t count) {
+    wait_until([&] { return std::ranges::count_if(background_threads(), is_new) == count; });
   };
   const Scratch scratch;
   const Engine in_memory;
@@ -295,8 +343,8 @@ TEST_CASE("the background thread runs only where it is needed, and takes no sign
   engine.configure({{"threads", 2}});
   in_memory.configure({{"retrain", true}});
   wait_for_threads(2);
-  for (const uint64_t blocked : background_threads()) {
-    for (const int signal : {SIGINT, SIGTERM, SIGCHLD, SIGUSR1}) CHECK((blocked >> (signal - 1) & 1) == 1);
+  for (const auto& thread : background_threads()) {
+    for (const int signal : {SIGINT, SIGTERM, SIGCHLD, SIGUSR1}) CHECK((thread.second >> (signal - 1) & 1) == 1);
   }
   sigset_t own;
   pthread_sigmask(SIG_BLOCK, nullptr, &own);
@@ -314,9 +362,7 @@ TEST_CASE("a child of fork may close the engine that it inherited") {
     recsys_close(engine.get());
     _exit(0);
   }
-  int status = -1;
-  wait_until([&] { return waitpid(child, &status, WNOHANG) == child; });
-  CHECK(status == 0);
+  CHECK(exit_status_of(child) == 0);
   make_stale(engine);
   CHECK(wait_for_retrain(Engine(scratch.path()), "published")["version"] == 2);
 }

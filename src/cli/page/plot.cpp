@@ -90,7 +90,9 @@ class Labeller {
 
   // Nothing where there is no room: the legend and the tip still name the point.
   Html draw(const Plot::Series& series) {
-    constexpr double kLetter = 6.8, kLine = 13, kGap = 7;
+    constexpr double kLetter = 6.8;
+    constexpr double kLine = 13;
+    constexpr double kGap = 7;
     if (series.label.empty() || series.points.empty()) return {};
     const double width = kLetter * utf8::distance(series.label.begin(), series.label.end());
     const double x = x_(series.points.back().x);

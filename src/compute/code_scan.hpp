@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-/// The inner loop of the exact search: dot products of one query with many vectors, both as 8-bit codes.
+/// The inner loops of the searches: dot products of queries with many vectors, both as 8-bit codes.
 namespace recsys::compute {
 
 /// Vectors are stored in blocks. A block holds 4 codes of its first vector, 4 of its second and so on, and then the
@@ -33,7 +33,22 @@ struct CodeScan {
 };
 
 /// Lists the positions in [begin, end) where (dot product + offset) * scale is at least `threshold`, and returns how
-/// many. Both ends are multiples of kBlockVectors, and `positions` has room for the whole range.
-size_t scan_codes(const CodeScan& scan, size_t begin, size_t end, float threshold, uint32_t* positions);
+/// many. It stops after the block that brings them to `enough`, and moves `begin` to where it stopped. `begin` is a
+/// multiple of kBlockVectors, the last block is scanned whole, and `positions` has room for `enough` and a block more.
+size_t scan_codes(const CodeScan& scan, size_t& begin, size_t end, float threshold, size_t enough, uint32_t* positions);
+
+/// Centres are compared in groups of so many.
+inline constexpr size_t kCentreGroup = 4;
+
+/// Vectors to choose among. They are coded as queries are, one after another, and all to one scale.
+struct CodedCentres {
+  const int8_t* codes;
+  const int32_t* offsets;  ///< One for each centre, added to its dot products.
+  size_t count;            ///< A multiple of kCentreGroup.
+  size_t dims;
+};
+
+/// For each vector of one block, the first centre with which it has the greatest dot product.
+void nearest_centres(const uint8_t* block, const CodedCentres& centres, uint32_t* nearest);
 
 }  // namespace recsys::compute

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "models/vector_model.hpp"
 
 namespace recsys::models {
 
@@ -20,9 +21,10 @@ Json Recipe::to_json() const { return {{"model", kind->name}, {"options", option
 
 Trained Recipe::train(const data::Snapshot& data, const Means& means, const Weights* start) const {
   Training training{means, kind->name, data, options, Random(seed), start};
-  const auto weights = std::make_shared<const Weights>(kind->train(training));
+  const auto weights = std::make_shared<Weights>(kind->train(training));
   if (!weights->all_finite()) fail(RECSYS_DIVERGED, "", "{} diverged: its weights are no longer finite", kind->name);
-  std::shared_ptr<const Model> model = kind->load({weights, training.options, data, means.workers});
+  std::shared_ptr<Model> model = kind->load({weights, training.options, data, means.workers});
+  VectorModel::index_if_large(*model, *weights, training);
   return {
       {kind, training.options, seed}, weights, std::move(model), std::move(training.notes), training.clock.seconds()};
 }

@@ -1,6 +1,7 @@
 #include "models/table.hpp"
 
 #include "base/immortal.hpp"
+#include "models/item_search.hpp"
 
 namespace recsys::models {
 
@@ -30,15 +31,25 @@ Kind narm();
 Kind sasrec();
 Kind a3ncf();
 
+namespace {
+
+/// For a model that recommends through VectorModel's search.
+Kind indexed(Kind kind) {
+  kind.options.push_back(recall_option());
+  return kind;
+}
+
+}  // namespace
+
 std::span<const Kind> all_kinds() {
   // clang-format off
   static const auto& kinds = immortal(std::vector<Kind>{
-      popular(), item_knn(), session_knn(), content(), ease(), als(),
-      bpr(), fism(), mf(), svdpp(),
-      gmf(), mlp(), neumf(),
-      autoencoder(), cdae(), autorec(), mult_dae(), mult_vae(),
-      time_svdpp(), rrn(),
-      gru4rec(), narm(), sasrec(),
+      popular(), item_knn(), session_knn(), content(), ease(), indexed(als()),
+      indexed(bpr()), indexed(fism()), indexed(mf()), indexed(svdpp()),
+      indexed(gmf()), indexed(mlp()), indexed(neumf()),
+      indexed(autoencoder()), indexed(cdae()), indexed(autorec()), indexed(mult_dae()), indexed(mult_vae()),
+      indexed(time_svdpp()), rrn(),
+      indexed(gru4rec()), indexed(narm()), indexed(sasrec()),
       a3ncf(),
   });
   // clang-format on

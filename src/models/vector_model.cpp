@@ -8,10 +8,14 @@ namespace recsys::models {
 VectorModel::VectorModel(const Loading& loading)
     : Model(loading),
       item_vectors_(weights().matrix("item.vectors", items().size())),
-      search_(item_vectors_, loading.workers),
+      search_(weights(), item_vectors_, loading.workers),
       cache_(item_vectors_.cols) {
   if (weights().has("user.vectors"))
     user_vectors_ = weights().matrix("user.vectors", users().size(), item_vectors_.cols);
+}
+
+void VectorModel::index_if_large(Model& model, Weights& weights, Training& training) {
+  if (auto* const indexed = dynamic_cast<VectorModel*>(&model)) indexed->search_.add_index(model, weights, training);
 }
 
 void VectorModel::recommend(const Query& query, index::TopK& top) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "index/exact_search.hpp"
+#include "models/item_search.hpp"
 #include "models/model.hpp"
 #include "models/vector_cache.hpp"
 
@@ -14,6 +14,11 @@ class VectorModel : public Model {
 
   void recommend(const Query& query, index::TopK& top) const override;
   void similar(const Query& query, std::span<const ItemId> items, index::TopK& top) const override;
+  size_t first_piece() const override { return search_.first_piece(); }
+
+  /// Gives a VectorModel that was just trained an approximate index, where that pays, and adds it to the weights that
+  /// the model was loaded from. It leaves any other model alone.
+  static void index_if_large(Model& model, Weights& weights, Training& training);
 
  protected:
   /// Works out the vector of any other history, from that history alone. `vector` starts as zeros. Returns false where
@@ -24,14 +29,14 @@ class VectorModel : public Model {
   std::span<const float> vector_of(const Query& query) const;
 
   compute::View<const float> item_vectors() const { return item_vectors_; }
-  const index::ExactSearch& search() const { return search_; }
+  const ItemSearch& search() const { return search_; }
 
  private:
   std::span<float> zero_vector() const;
 
   compute::View<const float> item_vectors_;
   compute::View<const float> user_vectors_;
-  index::ExactSearch search_;
+  ItemSearch search_;
   mutable VectorCache cache_;
 };
 

@@ -221,6 +221,7 @@ TEST_SUITE("conformance") {
       const std::vector<Answer> usual = probe(engine, kind);
       for (const Option& option : kind.options) {
         const std::string name(option.name);
+        if (name == "search_recall") continue;  // It needs a large catalogue, which item_search_test.cpp has.
         const auto has_effect = [&](const Json& value) {
           // Options that a run chooses for itself stay free, so that those which steer the choice show too.
           Json changed = recipe;

@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable
 
+import approximate
 import core
 import factors
 import neural
@@ -18,6 +19,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "quality": quality.rows,
     "queries": core.queries,
     "search": core.search,
+    "approximate": approximate.rows,
     "training": core.training,
     "factors": factors.training,
     "storage": core.storage,

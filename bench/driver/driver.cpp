@@ -98,9 +98,15 @@ Json train(const Json& arguments) {
 
 int main(int argc, char** argv) try {
   using namespace recsys::bench;
-  const std::map<std::string_view, Json (*)(const Json&)> works{
-      {"train", train},     {"queries", queries},         {"threads", threads}, {"search", search},
-      {"storage", storage}, {"sqlite-rows", sqlite_rows}, {"clicks", clicks}};
+  const std::map<std::string_view, Json (*)(const Json&)> works{{"train", train},
+                                                                {"queries", queries},
+                                                                {"threads", threads},
+                                                                {"search", search},
+                                                                {"storage", storage},
+                                                                {"sqlite-rows", sqlite_rows},
+                                                                {"clicks", clicks},
+                                                                {"trained-vectors", trained_vectors},
+                                                                {"approximate", approximate}};
   if (argc != 3) throw std::runtime_error("usage: recsys_bench WORK ARGUMENTS_JSON < EVENTS.csv; bench/run calls it");
   std::cout << works.at(argv[1])(Json::parse(argv[2])) << '\n';
   return 0;

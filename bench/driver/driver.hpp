@@ -24,6 +24,8 @@ Json queries(const Json& arguments);
 Json clicks(const Json& arguments);
 Json threads(const Json& arguments);
 Json search(const Json& arguments);
+Json approximate(const Json& arguments);
+Json trained_vectors(const Json& arguments);
 Json storage(const Json& arguments);
 Json sqlite_rows(const Json& arguments);
 

@@ -1,25 +1,16 @@
 // The exact search, on the vectors that the peer wrote to a file: the items, and then the queries.
 
-#include <fstream>
-
-#include "data/dataset.hpp"
-#include "driver.hpp"
 #include "index/exact_search.hpp"
+#include "vectors.hpp"
 
 namespace recsys::bench {
 
 Json search(const Json& arguments) {
   const size_t items = arguments.at("items");
   const size_t queries = arguments.at("queries");
-  compute::Matrix<float> vectors(items + queries, arguments.at("dims"));
-  std::ifstream(arguments.at("path").get<std::string>(), std::ios::binary)
-      .read(reinterpret_cast<char*>(vectors.data()), vectors.flat().size_bytes());
-
+  const compute::Matrix<float> vectors = read_vectors(arguments);
   data::Dataset dataset;
-  std::vector<data::ItemId> ids;
-  ids.reserve(items);
-  for (size_t i = 0; i < items; ++i) ids.push_back(data::ItemId{dataset.add_name(data::kItems, std::to_string(i))});
-  const index::ItemRows rows(std::move(ids));
+  const index::ItemRows rows = numbered_items(dataset, items);
   compute::Workers workers(arguments.at("threads"));
   const index::ExactSearch exact(vectors.view().slice(0, items), workers);
 

@@ -66,4 +66,4 @@ def rows() -> Iterator[Speed]:
 
         if model == "als":
             peers = peer("pypi", "approximate_peers", "contend", peers=[FINE_LISTS], cosine=True, **file)
-            yield beside(f"the 10 most similar items, {model}", peers, mine["cosine"], 0, "")
+            yield beside(f"the 10 most similar items, {model}", peers, mine["cosine"], 0, " (no target)")

@@ -99,10 +99,10 @@ def at_recall(search: Search, queries: Any, truth: Any) -> Iterator[Figures]:
 
     low, high = 0, 8
     while True:
-        start = time.perf_counter()
+        start = time.thread_time()
         if recall(high) >= RECALL:
             break
-        if time.perf_counter() - start > SLOWEST * len(queries) or high > 1000:
+        if time.thread_time() - start > SLOWEST * len(queries) or high > 1000:
             return
         low, high = high, 2 * high
     while high - low > max(1, high // 16):
@@ -128,4 +128,6 @@ def contend(peers: list[str], path: str, items: int, dims: int, timed: int, cosi
         faiss.omp_set_num_threads(1)
         if reached := [row for search in searches for row in at_recall(search, queries, truth)]:
             figures[name] = min(reached, key=lambda row: row["seconds"]) | {"build": build}
+    if not figures:
+        raise RuntimeError(f"none of {peers} reaches a recall of {RECALL}")
     return figures

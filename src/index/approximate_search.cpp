@@ -104,8 +104,8 @@ size_t ApproximateSearch::probe(std::span<const float> query, Measure measure, D
     for (size_t cell = 0; cell < hopes.size(); ++cell) {
       hopes[cell] = std::max(hopes[cell] * longest_[cell], hopes[cell] * shortest_[cell]);
     }
-    hopes[kHead] = NAN;
   }
+  hopes[kHead] = NAN;
   size_t visits = 0;
   for (size_t wanted = kFirstCells;; wanted *= 4) {
     next.reset(wanted);
@@ -118,8 +118,11 @@ size_t ApproximateSearch::probe(std::span<const float> query, Measure measure, D
       hopes[cell.number()] = NAN;
       ++visits;
     }
-    if (cells.size() < wanted) return scan.distance() + kWorkOfGuess * hopes.size() + kWorkOfVisit * visits;
+    if (cells.size() < wanted) break;
   }
+  // The head's rows point anywhere, and being the best trained, they are often the nearest.
+  if (measure == Measure::kCosine) visit(kHead, INFINITY);
+  return scan.distance() + kWorkOfGuess * hopes.size() + kWorkOfVisit * visits;
 }
 
 void ApproximateSearch::guess(std::span<const float> query, float allowance, std::vector<float>& guesses) const {
@@ -140,12 +143,8 @@ void ApproximateSearch::doubts_needed(std::span<const float> query, Measure meas
   for (const Row row : rows) {
     const uint32_t cell = cell_of_row_[row];
     const float length = exact_.table().lengths[row];
-    if (measure == Measure::kCosine) {
-      cells.push_back(needed(cell, 1));
-      continue;
-    }
-    head.push_back(needed(kHead, std::max(length, shortest_[kHead])));
-    if (cell != kHead) cells.push_back(needed(cell, length));
+    if (measure == Measure::kDot) head.push_back(needed(kHead, std::max(length, shortest_[kHead])));
+    if (cell != kHead) cells.push_back(needed(cell, measure == Measure::kDot ? length : 1));
   }
 }
 

@@ -44,7 +44,7 @@ class ApproximateSearch {
   size_t probe(std::span<const float> query, Measure measure, Doubt doubt, const ItemRows& items, TopK& top) const;
 
   /// Adds the doubts with which `probe` is sure to score each of `rows`, if the last place of the list goes to
-  /// `threshold`. A row of the head adds only to `head`.
+  /// `threshold`. A row of the head needs none for `cells`, and the cosine none for `head`.
   void doubts_needed(std::span<const float> query, Measure measure, std::span<const data::Row> rows, float threshold,
                      std::vector<float>& head, std::vector<float>& cells) const;
 

@@ -40,10 +40,11 @@ def inverted_file(setting: str, table: Any) -> tuple[float, list[Search]]:
 
     def build() -> None:
         index = faiss.index_factory(dims, setting.format(all=dims, half=dims // 2), faiss.METRIC_INNER_PRODUCT)
-        # Small samples train as well as the default ones, and several times faster.
+        # Small samples build sooner. The finer codes are there for their queries, and keep the default.
         lists = faiss.downcast_index(faiss.extract_index_ivf(index))
         lists.cp.max_points_per_centroid = 40
-        lists.pq.cp.max_points_per_centroid = 64
+        if "{half}" in setting:
+            lists.pq.cp.max_points_per_centroid = 64
         index.train(table)
         index.add(table)
         built.append(index)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/strings.hpp"
 #include "data/terms.hpp"
 
 namespace recsys::data {
@@ -10,7 +11,9 @@ namespace recsys::data {
 void Descriptions::put(uint32_t number, const Json& attributes) {
   std::vector<Term> fresh;
   for_each_term(attributes, [&](std::string_view term) {
-    if (fresh.emplace_back(growing_->terms.add(term)) == term_count_) growing_->versions_by_term.add_key(term_count_++);
+    if (fresh.emplace_back(growing_->terms.add(term)) < term_count_) return;
+    growing_->hashes.make(term_count_) = hash_bytes(term);
+    growing_->versions_by_term.add_key(term_count_++);
   });
   std::ranges::sort(fresh);
   fresh.erase(std::ranges::unique(fresh).begin(), fresh.end());

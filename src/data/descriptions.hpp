@@ -23,6 +23,8 @@ class Descriptions {
   std::span<const Term> terms(uint32_t number) const { return {entries_[number].terms, entries_[number].size}; }
 
   uint32_t term_count() const { return term_count_; }
+  /// Of its spelling, and so the same in every engine.
+  uint64_t hash(Term term) const { return growing_->hashes[term]; }
   /// How many have the term, and how many have any.
   uint32_t holders(Term term) const { return holders_[term]; }
   uint32_t described() const { return described_; }
@@ -49,6 +51,7 @@ class Descriptions {
   /// A description that changes is added again as a new version, and walks pass over the old one.
   struct Growing {
     NameTable terms;
+    StableArray<uint64_t> hashes;
     EventLists versions_by_term;
     StableArray<uint32_t> owners;  ///< By version.
     std::pmr::monotonic_buffer_resource arena;

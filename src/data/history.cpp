@@ -28,6 +28,11 @@ void History::load(const Snapshot& snapshot, Visitor visitor, std::span<const It
   end_of_events_ = events_.empty() ? 0 : 1 + std::max(events_[0], events_[of_user % events_.size()]);
 }
 
+void History::add_later(std::span<const EventIndex> later) {
+  events_.insert(events_.begin(), later.rbegin(), later.rend());
+  is_as_stored_ = is_as_stored_ && later.empty();
+}
+
 void History::leave_out(ItemId item) {
   std::erase_if(events_, [&](EventIndex index) { return snapshot_->event(index).item == item; });
   is_as_stored_ = false;

@@ -46,6 +46,10 @@ class History {
   /// Drops the stored events with an item, to ask what would be without them. It comes straight after `load`.
   void leave_out(ItemId item);
 
+  /// Adds events that only a later snapshot of the same data has, of items and types that this one knows. It comes
+  /// straight after `load`.
+  void add_later(std::span<const EventIndex> later);
+
   const Snapshot& snapshot() const { return *snapshot_; }
   Visitor visitor() const { return visitor_; }
   std::span<const ItemId> extra() const { return extra_; }

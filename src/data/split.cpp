@@ -80,6 +80,39 @@ void hold_out_by_visitor(const Snapshot& data, const Holdout& holdout, Roles& ro
   }
 }
 
+/// The role of each event.
+class Casting {
+ public:
+  Casting(const Snapshot& data, const Holdout& holdout) : data_(data), roles_(data.event_count(), Role::kTrain) {
+    if (holdout.by != Holdout::By::kTime) {
+      hold_out_by_visitor(data, holdout, roles_);
+      return;
+    }
+    from = holdout.from ? holdout.from : start_of_latest(times_of(data), holdout.share);
+    if (!from) fail(RECSYS_UNSUITABLE_DATA, "split", "too many events have the same time; use the split \"random\"");
+    for (EventIndex index = 0; index < roles_.size(); ++index) {
+      if (data.event(index).time >= *from) roles_[index] = Role::kTest;
+    }
+  }
+
+  void add(Role role, Excerpt& excerpt) const {
+    excerpt.add_events(data_, [&](EventIndex index) { return roles_[index] == role; });
+  }
+
+  /// The events to train on, with all the attributes.
+  Snapshot add_past(Excerpt& excerpt) const {
+    add(Role::kTrain, excerpt);
+    excerpt.add_attributes(data_);
+    return excerpt.snapshot();
+  }
+
+  std::optional<double> from;
+
+ private:
+  const Snapshot& data_;
+  Roles roles_;
+};
+
 }  // namespace
 
 Holdout::By Holdout::suited_to(const Snapshot& data, double share) {
@@ -93,32 +126,17 @@ Split Split::of(const Snapshot& data, const Holdout& holdout) {
     fail(RECSYS_UNSUITABLE_DATA, "split", "no event has a time, so none is the latest; use the split \"random\"");
   }
 
-  Roles roles(data.event_count(), Role::kTrain);
-  std::optional<double> from;
-  if (holdout.by == Holdout::By::kTime) {
-    from = holdout.from ? holdout.from : start_of_latest(times_of(data), holdout.share);
-    if (!from) fail(RECSYS_UNSUITABLE_DATA, "split", "too many events have the same time; use the split \"random\"");
-    for (EventIndex index = 0; index < roles.size(); ++index) {
-      if (data.event(index).time >= *from) roles[index] = Role::kTest;
-    }
-  } else {
-    hold_out_by_visitor(data, holdout, roles);
-  }
-
-  const auto add = [&](Excerpt& excerpt, Role role) {
-    excerpt.add_events(data, [&](EventIndex index) { return roles[index] == role; });
-  };
+  const Casting casting(data, holdout);
+  const std::optional<double> from = casting.from;
   Excerpt past(data.settings());
-  add(past, Role::kTrain);
-  past.add_attributes(data);
-  Snapshot train = past.snapshot();
+  Snapshot train = casting.add_past(past);
   if (train.event_count() == 0) {
     fail(RECSYS_UNSUITABLE_DATA, from ? "from" : "share", "no event is left to train on: {}",
          from ? "none lies before the split" : "every visitor is held out");
   }
-  add(past, Role::kLate);
+  casting.add(Role::kLate, past);
   Excerpt test(data.settings());
-  add(test, Role::kTest);
+  casting.add(Role::kTest, test);
   return {std::move(train), past.snapshot(), test.snapshot(), from};
 }
 
@@ -126,6 +144,24 @@ Split Split::given(const Snapshot& data, const Snapshot& test) {
   Excerpt copy(data.settings());
   copy.add_events(test, [](EventIndex) { return true; });
   return {data, data, copy.snapshot()};
+}
+
+Sequel Sequel::of(const Snapshot& data, const Holdout& holdout) {
+  const Casting casting(data, holdout);
+  Excerpt excerpt(data.settings());
+  Snapshot past = casting.add_past(excerpt);
+  casting.add(Role::kTest, excerpt);
+  return {std::move(past), excerpt.snapshot(), casting.from.has_value()};
+}
+
+bool Sequel::goes_on(Visitor visitor) const {
+  EventIndex latest = 0;
+  const auto note = [&](EventIndex index) {
+    latest = index;
+    return false;
+  };
+  visitor.user != UserId::kNone ? whole.walk(visitor.user, note) : whole.walk(visitor.session, note);
+  return latest >= past.event_count();
 }
 
 Random random_for(const Snapshot& data, Visitor visitor, uint64_t seed) {

@@ -39,6 +39,19 @@ struct Split {
   std::optional<double> from;  ///< In a split by time: the events from then on are held out.
 };
 
+/// Data cut in two within one numbering, for a model that learns from its own mistakes.
+struct Sequel {
+  /// For a holdout by time or at random. The held-out events may be none.
+  static Sequel of(const Snapshot& data, const Holdout& holdout);
+
+  /// Whether the visitor, of `whole`, has held-out events.
+  bool goes_on(Visitor visitor) const;
+
+  Snapshot past;
+  Snapshot whole;  ///< A later snapshot of the same: its events from `past.event_count()` on are the held-out ones.
+  bool is_by_time;
+};
+
 /// A stream that depends on the visitor's name alone, and not on who else there is.
 Random random_for(const Snapshot& data, Visitor visitor, uint64_t seed);
 

@@ -69,6 +69,15 @@ class Profile {
   index::Sums met_;
 };
 
+Profile& profile_of(data::History& history, const LookAlikes& bounds) {
+  const Descriptions& items = history.snapshot().attributes(data::kItems).descriptions();
+  Profile& profile = Profile::empty_for(items);
+  if (items.described() == 0) return profile;
+  for (const data::Seed seed : history.latest_likes(bounds.recent_items, bounds.decay))
+    profile.add(number(seed.item), seed.weight);
+  return profile;
+}
+
 void offer_items(const data::Snapshot& data, Profile& profile, float popularity, index::TopK& top) {
   const float most_gain = std::pow(1.0F + data.event_count(), popularity);
   const auto offer = [&](ItemId item) {
@@ -113,18 +122,16 @@ void offer_peers_items(const data::Snapshot& data, data::UserId asker, size_t mo
 
 void LookAlikes::recommend(data::History& history, index::TopK& top) const {
   const data::Snapshot& data = history.snapshot();
-  const Descriptions& items = data.attributes(data::kItems).descriptions();
-  if (items.described() > 0) {
-    Profile& profile = Profile::empty_for(items);
-    for (const data::Seed seed : history.latest_likes(recent_items, decay)) profile.add(number(seed.item), seed.weight);
-    if (!profile.empty()) {
-      offer_items(data, profile, popularity, top);
-      return;
-    }
-  }
-  if (const data::UserId user = history.visitor().user; user != data::UserId::kNone) {
+  if (Profile& profile = profile_of(history, *this); !profile.empty()) {
+    offer_items(data, profile, popularity, top);
+  } else if (const data::UserId user = history.visitor().user; user != data::UserId::kNone) {
     offer_peers_items(data, user, peers, top);
   }
+}
+
+void LookAlikes::measure(data::History& history, std::span<const ItemId> items, std::span<float> likenesses) const {
+  const Profile& profile = profile_of(history, *this);
+  std::ranges::transform(items, likenesses.begin(), [&](ItemId item) { return profile.likeness(number(item)); });
 }
 
 void LookAlikes::similar(const data::Snapshot& data, std::span<const ItemId> items, index::TopK& top) const {

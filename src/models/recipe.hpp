@@ -30,6 +30,7 @@ struct Trained {
   std::shared_ptr<const Model> model;
   std::vector<std::string> notes;
   double seconds = 0;
+  std::string search;  ///< JSON: what a procedure, such as auto, tried. Empty for a model.
 };
 
 /// Reads the key "budget"; infinite without it.

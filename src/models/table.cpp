@@ -30,6 +30,8 @@ Kind gru4rec();
 Kind narm();
 Kind sasrec();
 Kind a3ncf();
+Kind youtube();
+Kind ensemble();
 
 namespace {
 
@@ -51,6 +53,7 @@ std::span<const Kind> all_kinds() {
       indexed(time_svdpp()), rrn(),
       indexed(gru4rec()), indexed(narm()), indexed(sasrec()),
       a3ncf(),
+      indexed(youtube()), ensemble(),
   });
   // clang-format on
   return kinds;

@@ -26,7 +26,7 @@ class VectorModel : public Model {
   virtual bool fold_in(data::History& history, std::span<float> vector) const = 0;
 
   /// The asker's vector, or an empty one. It lasts until this thread's next query.
-  std::span<const float> vector_of(const Query& query) const;
+  virtual std::span<const float> vector_of(const Query& query) const;
 
   compute::View<const float> item_vectors() const { return item_vectors_; }
   const ItemSearch& search() const { return search_; }

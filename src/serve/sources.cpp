@@ -1,31 +1,12 @@
 #include "serve/sources.hpp"
 
-#include <algorithm>
-
 #include "models/look_alikes.hpp"
 #include "models/neighbours.hpp"
+#include "models/trending.hpp"
 
 namespace recsys::serve {
-namespace {
 
 using data::ItemId;
-
-/// Offers every item, liked or not, so it always fills the list.
-void offer_trending(const data::Snapshot& data, index::TopK& top) {
-  const data::Trend::Scores& scores = data.trend();
-  if (top.eligibility().is_restricted()) {
-    for (const ItemId item : top.eligibility().candidates()) top.offer(item, scores[number(item)]);
-    return;
-  }
-  constexpr size_t kPage = data::Trend::Scores::kPageSize;
-  const size_t items = data.count(data::kItems);
-  for (size_t first = 0; first < items; first += kPage) {
-    top.offer_each(scores.page(first / kPage).first(std::min(kPage, items - first)),
-                   [&](size_t i) { return static_cast<ItemId>(first + i); });
-  }
-}
-
-}  // namespace
 
 std::array<Source, kSourceCount> order_for(Relation relation) {
   if (relation == Relation::kAlike) return {kContent, kModel, kNeighbours, kTrending};
@@ -45,7 +26,7 @@ void Inquiry::ask(Source source, index::TopK& top) const {
     similar_to ? models::kLookAlikes.similar(history.snapshot(), *similar_to, top)
                : models::kLookAlikes.recommend(history, top);
   } else {
-    offer_trending(history.snapshot(), top);
+    models::offer_trending(history.snapshot(), top);
   }
 }
 

@@ -73,6 +73,19 @@ void fit(Training& training, nn::Parameters& parameters, const nn::Objective& ob
                                        out_of_time() ? ", and was cut short by the budget" : ""));
 }
 
+void resume(nn::Parameters& parameters, const Weights& start, const index::ItemRows& items,
+            const data::Snapshot& data) {
+  const index::ItemRows before = stored_items(start, data);
+  for (auto& [declared, value] : parameters) {
+    const bool is_by_item = declared.name.starts_with("item.");
+    const auto old = start.matrix(declared.name, is_by_item ? before.size() : declared.rows, declared.cols);
+    for (Row row = 0; row < old.rows; ++row) {
+      const Row place = is_by_item ? items.row(before.id(row)) : row;
+      if (place != data::kNoRow) std::ranges::copy(old[row], value[place].begin());
+    }
+  }
+}
+
 Weights weights_from(nn::Parameters parameters, std::initializer_list<std::string_view> left_out) {
   Weights weights;
   for (auto& [declared, value] : parameters) {

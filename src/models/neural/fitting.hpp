@@ -53,6 +53,10 @@ struct Stage {
 void fit(Training& training, nn::Parameters& parameters, const nn::Objective& objective, nn::Schedule schedule,
          const Stage& stage = {});
 
+/// Starts the parameters from the weights of a run of the same network on earlier data. Those named "item.*" have a row
+/// for each of `items`, and the rows of new items stay as they are.
+void resume(nn::Parameters& parameters, const Weights& start, const index::ItemRows& items, const data::Snapshot& data);
+
 /// Each parameter under its name, but for those in `left_out`.
 Weights weights_from(nn::Parameters parameters, std::initializer_list<std::string_view> left_out = {});
 

@@ -127,6 +127,7 @@ class Trainer {
 
   Weights fit(const SequenceNetwork& network, nn::Objective objective, const nn::Schedule& schedule) {
     if (course_.can_judge()) objective.validate = [&] { return course_.judge(network, training_.workers); };
+    if (training_.start != nullptr) resume(parameters_, *training_.start, sequences_.items, training_.data);
     models::fit(training_, parameters_, objective, schedule);
     Weights weights = weights_from(std::move(parameters_));
     put_ids(weights, sequences_.items, training_.data);
@@ -219,24 +220,34 @@ Kind gru4rec() {
        Option::real("momentum", 0, 0, 0.99, "The share of a step that joins the next. Adam ignores it."),
        input_dropout_option(0.4), dropout_option("dropout", 0.3, "The share of the GRU's output that training hides.")},
       10, 0.03);
-  return {"gru4rec", "A recurrent network over the clicks of a session. The cheapest to keep live.",
-          with_adagrad(std::move(options)), train_gru4rec, load<SequenceModel<Gru4Rec>>};
+  return {"gru4rec",
+          "A recurrent network over the clicks of a session. The cheapest to keep live.",
+          with_adagrad(std::move(options)),
+          train_gru4rec,
+          load<SequenceModel<Gru4Rec>>,
+          false,
+          true};
 }
 
 Kind narm() {
   return {
-      "narm", "A recurrent network that also attends to the earlier clicks. For short sessions.",
+      "narm",
+      "A recurrent network that also attends to the earlier clicks. For short sessions.",
       with_adagrad(with_sequence_options(
           {Option::integer("units", 0, 0, 2048, "The width of the GRU, rounded up likewise. 0: as many as factors."),
            input_dropout_option(0.25),
            dropout_option("dropout", 0.5, "The share of the two encoders' output that training hides.")},
           8, 0.03)),
-      train_narm, load<SequenceModel<Narm>>};
+      train_narm,
+      load<SequenceModel<Narm>>,
+      false,
+      true};
 }
 
 Kind sasrec() {
   return {
-      "sasrec", "Self-attention over a sequence. For long histories.",
+      "sasrec",
+      "Self-attention over a sequence. For long histories.",
       with_sequence_options(
           {Option::integer("blocks", 2, 1, 16, "Layers of attention."),
            Option::integer("heads", 1, 1, 16, "Attention heads in a layer. They share the factors equally."),
@@ -244,7 +255,10 @@ Kind sasrec() {
                "dropout", -1, -1, kMostDropout,
                "The share of the input and of each inner layer that training hides. Below 0: chosen from the data.")},
           25, 0.1),
-      train_sasrec, load<SequenceModel<SasRec>>};
+      train_sasrec,
+      load<SequenceModel<SasRec>>,
+      false,
+      true};
 }
 
 }  // namespace recsys::models

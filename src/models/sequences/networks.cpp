@@ -41,7 +41,7 @@ Gru4Rec::Gru4Rec(Source source, const Blueprint& blueprint)
   const std::string& input = blueprint.options.choice("input");
   table = source({"item.vectors", blueprint.items, units, nn::balanced_spread(blueprint.items, units), units - 1});
   const bool is_embedded = input == "shared" || input == "separate";
-  inputs_ = input == "shared" ? table : matrix(source, "inputs", blueprint.items, units, is_embedded ? 1 : kGates);
+  inputs_ = input == "shared" ? table : matrix(source, "item.inputs", blueprint.items, units, is_embedded ? 1 : kGates);
   if (is_embedded) to_gates_ = matrix(source, "gates.weights", units, units, kGates);
   bias_ = source({"gates.bias", 1, kGates * units});
   recurrent_ = matrix(source, "gates.recurrent", units, units, kGates);

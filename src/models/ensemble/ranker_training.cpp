@@ -1,0 +1,247 @@
+#include "models/ensemble/ranker_training.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/per_thread.hpp"
+#include "compute/vectors.hpp"
+#include "models/ensemble/slate.hpp"
+#include "models/neural/fitting.hpp"
+#include "nn/scales.hpp"
+
+namespace recsys::models {
+namespace {
+
+constexpr size_t kMostTargets = 12;
+constexpr size_t kStrongestRivals = 14;
+/// Where a case has impressions, what a candidate that was never shown counts for beside one that was passed over.
+constexpr float kWeightOfUnshown = 0.25F;
+constexpr size_t kSampledRows = 8192;
+/// The ranker's share of a budget ends here, since the members still have to learn from everything.
+constexpr double kBudgetShare = 0.6;
+
+}  // namespace
+
+std::vector<Option> ranker_options(bool as_youtube) {
+  std::vector<std::string_view> losses{"softmax", "logistic"};
+  if (as_youtube) std::ranges::reverse(losses);
+  return {
+      Option::integer("depth", as_youtube ? 200 : 100, 1, 5000, "How many candidates each model proposes."),
+      Option::integer("candidates", as_youtube ? 200 : 150, 1, 5000, "How many of all those proposed are ranked."),
+      Option::integer("cases", 30000, 1, 1e7,
+                      "The most held-out queries that the ranker learns from and is judged by."),
+      Option::choice("ranker_loss", losses,
+                     "softmax: a liked item should beat the other candidates. logistic: a score is an expected gain."),
+      Option::flag("values", as_youtube, "A liking gains its value, such as the seconds watched, where it has one."),
+      Option::integer("ranker_hidden", 64, 0, 2048,
+                      "The width of the ranker's first layer; the second has half. 0: a linear blend."),
+      Option::integer("ranker_embeddings", as_youtube ? 16 : 0, 0, 1024,
+                      "The width of the ranker's vectors for items, attributes and context. 0: none."),
+      Option::integer("vocabulary", 100000, 1, 1e7,
+                      "The most ids, terms or search tokens that have a vector, of each."),
+      Option::integer("ranker_steps", 0, 0, 4e9,
+                      "Exactly this many batches for the ranker. 0: until validation stalls.")};
+}
+
+Rehearsal::Plan rehearsal_plan(const Options& options) {
+  return {static_cast<size_t>(options.integer("cases")), options.flag("values")};
+}
+
+Ranker::Shape ranker_shape(const Options& options, size_t members, const Weights& tables, const data::Snapshot& data) {
+  const auto width = [&](const char* name) { return compute::round_up(options.integer(name), compute::kLanes); };
+  return {Slate::width(members), width("ranker_hidden"), width("ranker_embeddings"), tables, data};
+}
+
+Lessons::Lessons(const Training& training, const Rehearsal& rehearsal, std::span<const Answers* const> answers)
+    : rehearsal_(rehearsal),
+      members_(answers.size()),
+      width_(Slate::width(members_)),
+      lessons_(rehearsal.cases().size()) {
+  const size_t count = training.options.integer("candidates");
+  training.need_memory(lessons_.size() * (kGroup + count / 4.0) * (width_ + 3) * sizeof(float), R"(lower "cases")");
+  const Weights fact_weights = ItemFacts::of(rehearsal.past(), training.workers);
+  const ItemFacts facts(fact_weights, rehearsal.past());
+  std::vector<double> seconds(lessons_.size());
+
+  const auto write = [&](size_t i, const Query& query, const index::Eligibility& eligibility) {
+    const Stopwatch clock;
+    const Case& one = rehearsal.cases()[i];
+    std::vector<Shortlist> lists;
+    for (const Answers* member : answers) lists.emplace_back(member->lists[i]);
+    auto& slate = per_thread<Slate, Lessons>();
+    const auto candidates = slate.gather(query, eligibility, lists, count);
+    if (std::ranges::none_of(candidates, [&](ItemId item) { return one.gain_of(item) > 0; })) return;
+
+    Lesson& lesson = lessons_[i];
+    lesson.asker.read(query);
+    if (one.is_judged) {
+      lesson.items.assign(candidates.begin(), candidates.end());
+    } else {
+      choose_rows(one, candidates, training.random.fork(2).fork(i), lesson);
+    }
+    lesson.features.resize(std::max(kGroup, lesson.items.size()) * width_);
+    slate.describe(lesson.items, facts, {lesson.features.data(), lesson.items.size(), width_});
+    seconds[i] = clock.seconds();
+  };
+  rehearsal.for_each(SIZE_MAX, training, "describing candidates", write);
+
+  for (uint32_t i = 0; i < lessons_.size(); ++i) {
+    if (!lessons_[i].items.empty()) (rehearsal.cases()[i].is_judged ? judged_ : learned_).push_back(i);
+  }
+  std::ranges::sort(judged_, {}, [&](uint32_t i) { return seconds[i]; });
+  if (!judged_.empty()) median_seconds_ = seconds[judged_[judged_.size() / 2]];
+  std::ranges::sort(judged_);
+  scales_ = nn::scales_of(sample_features().view());
+}
+
+void Lessons::choose_rows(const Case& one, std::span<const ItemId> candidates, Random random, Lesson& lesson) {
+  std::vector<ItemId> targets;
+  std::vector<ItemId> sure;
+  std::vector<ItemId> others;
+  const auto was_shown = [&](ItemId item) { return std::ranges::binary_search(one.shown, item); };
+  for (size_t rank = 0; rank < candidates.size(); ++rank) {
+    const ItemId item = candidates[rank];
+    const bool is_sure =
+        sure.size() < kStrongestRivals + kMostTargets / 2 && (rank < kStrongestRivals || was_shown(item));
+    (one.gain_of(item) > 0 ? targets : is_sure ? sure : others).push_back(item);
+  }
+  // So that each case counts as it does in a mean of NDCGs.
+  const auto add_sample = [&](std::vector<ItemId>& items, size_t most) {
+    random.shuffle(items);
+    const size_t count = std::min(most, items.size());
+    for (const ItemId item : std::span(items).first(count)) {
+      const float gain = one.gain_of(item);
+      const float share = gain > 0 || one.shown.empty() || was_shown(item) ? 1 : kWeightOfUnshown;
+      lesson.items.push_back(item);
+      lesson.fates.push_back({gain / std::max(1.0F, one.best_dcg), share * items.size() / count});
+    }
+  };
+  add_sample(targets, kMostTargets);
+  add_sample(sure, kGroup);
+  add_sample(others, kGroup - lesson.items.size());
+  lesson.fates.resize(kGroup);
+}
+
+/// A target and a rival of each case, so that the quantiles are finest among the items that reach the top.
+compute::Matrix<float> Lessons::sample_features() const {
+  compute::Matrix<float> sample(std::min(kSampledRows, 4 * learned_.size()), width_);
+  Random random(0);
+  for (size_t row = 0; row < sample.rows(); ++row) {
+    const Lesson& lesson = lessons_[learned_[row / 4]];
+    const size_t place = row % 4 == 0 ? 0 : random.below(lesson.items.size());
+    std::copy_n(&lesson.features[place * width_], width_, sample[row].begin());
+  }
+  return sample;
+}
+
+/// Those that are commonest among the targets and their askers.
+void Lessons::put_vocabularies(Weights& tables, size_t most) const {
+  const data::Snapshot& data = rehearsal_.past();
+  const data::Descriptions& descriptions = data.attributes(data::kItems).descriptions();
+  Lexicon::Census tags;
+  Lexicon::Census traits;
+  index::Sums likings;
+  likings.reset(data.count(data::kItems));
+  for (const uint32_t i : learned_) {
+    const Case& one = rehearsal_.cases()[i];
+    for (const Lexicon::Key key : lessons_[i].asker.traits)
+      traits.add(key, number(one.visitor.user) ^ number(one.visitor.session));
+    for (const Case::Target& target : one.targets) {
+      likings.add(number(target.item), 1);
+      for (const auto term : descriptions.terms(number(target.item))) tags.add(descriptions.hash(term), i);
+    }
+  }
+  tags.put(tables, "tags", most);
+  traits.put(tables, "traits", most);
+
+  constexpr float kLeastLikings = 3;
+  index::Best commonest;
+  commonest.reset(most);
+  likings.drain([&](uint32_t item, float count) { commonest.offer(item, count >= kLeastLikings ? count : NAN); });
+  std::vector<ItemId> items;
+  for (const index::Scored item : commonest.finish()) items.push_back(ItemId{item.number()});
+  put_ids(tables, data::RowMap(std::move(items)), data);
+}
+
+Lessons::Fitted Lessons::fit(Training& training, std::span<const size_t> silenced) const {
+  compute::Matrix<float> scales(scales_.rows(), width_);
+  std::ranges::copy(scales_.flat(), scales.data());
+  for (const size_t member : silenced) {
+    for (size_t row = 0; row < scales.rows(); ++row) {
+      std::fill_n(&scales[row][member * Slate::kFeaturesOfMember], Slate::kFeaturesOfMember, 0.0F);
+    }
+  }
+  Weights tables;
+  tables.put("scales", std::move(scales));
+  tables.put_values("unit", std::array{rehearsal_.unit()});
+  const Ranker::Shape shape = ranker_shape(training.options, members_, tables, rehearsal_.past());
+  if (shape.embeddings > 0) put_vocabularies(tables, training.options.integer("vocabulary"));
+
+  const size_t batch = std::clamp<size_t>(size() / 100, 4, 64);
+  const nn::Schedule schedule{.batch = batch,
+                              .least_shard = 8,
+                              .epochs = shape.hidden > 0 ? 24 : 8,
+                              .rate = shape.hidden > 0 ? 0.003F : 0.01F,
+                              .regularization = static_cast<float>(getenv("REG") ? atof(getenv("REG")) : 10),
+                              .average = true};
+  training.random = training.random.fork(3);
+  nn::Parameters parameters;
+  const auto ranker = create<Ranker>(training, parameters, shape, schedule, 0);
+  const bool is_logistic = training.options.choice("ranker_loss") == "logistic";
+  nn::Objective objective{size(), [&](nn::Tape& tape, std::span<const uint32_t> examples, double) {
+                            add_loss(tape, ranker, examples, is_logistic);
+                          }};
+  constexpr size_t kLeastJudged = 50;
+  if (judged_.size() >= kLeastJudged) objective.validate = [&] { return judge(ranker, training.workers); };
+  models::fit(training, parameters, objective, schedule, {"the ranker", "ranker_steps", kBudgetShare});
+
+  const double ndcg = judge(ranker, training.workers);
+  tables.tensors.merge(weights_from(std::move(parameters)).tensors);
+  return {std::move(tables), ndcg};
+}
+
+void Lessons::add_loss(nn::Tape& tape, const Ranker& ranker, std::span<const uint32_t> examples,
+                       bool is_logistic) const {
+  // A few cases at a time, so that the layers' outputs never leave the cache.
+  constexpr size_t kAtOnce = 8;
+  for (; !examples.empty(); examples = examples.subspan(std::min(kAtOnce, examples.size()))) {
+    const nn::Tape::Scope scope(tape);
+    const size_t count = std::min(kAtOnce, examples.size());
+    const auto askers = tape.array<const Asker*>(count);
+    const auto items = tape.array<ItemId>(count * kGroup);
+    const auto fates = tape.array<nn::Fate>(count * kGroup);
+    const nn::View<float> features = tape.matrix(count * kGroup, width_);
+    std::ranges::fill(items, ItemId::kNone);
+    for (size_t i = 0; i < count; ++i) {
+      const Lesson& lesson = lessons_[learned_[examples[i]]];
+      askers[i] = &lesson.asker;
+      std::ranges::copy(lesson.items, &items[i * kGroup]);
+      std::ranges::copy(lesson.fates, &fates[i * kGroup]);
+      std::ranges::copy(lesson.features, features[i * kGroup].data());
+    }
+    const nn::Tensor scores = ranker.score(tape, rehearsal_.past(), askers, items, features);
+    is_logistic ? expected_gain_loss(tape, scores, fates) : slate_softmax_loss(tape, scores, fates, kGroup);
+    tape.backward();
+  }
+}
+
+double Lessons::judge(const Ranker& ranker, compute::Workers& workers) const {
+  std::vector<double> ndcgs(judged_.size());
+  workers.run_ranges(judged_.size(), 32, [&](size_t begin, size_t end) {
+    index::Best best;
+    for (size_t k = begin; k < end; ++k) {
+      const Lesson& lesson = lessons_[judged_[k]];
+      const std::array askers{&lesson.asker};
+      const nn::Tensor scores = ranker.score(nn::scratch_tape(), rehearsal_.past(), askers, lesson.items,
+                                             {lesson.features.data(), lesson.items.size(), width_});
+      best.reset(Rehearsal::kCutoff);
+      for (size_t row = 0; row < lesson.items.size(); ++row)
+        best.offer(number(lesson.items[row]), scores.value.data[row]);
+      ndcgs[k] = rehearsal_.cases()[judged_[k]].ndcg(best.finish());
+    }
+  });
+  const auto cases = std::ranges::count_if(rehearsal_.cases(), &Case::is_judged);
+  return std::accumulate(ndcgs.begin(), ndcgs.end(), 0.0) / std::max<ptrdiff_t>(1, cases);
+}
+
+}  // namespace recsys::models

@@ -1,0 +1,246 @@
+#include "models/ensemble/rehearsal.hpp"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "base/per_thread.hpp"
+
+namespace recsys::models {
+namespace {
+
+using data::Event;
+using data::EventIndex;
+
+constexpr double kLongestPause = 3600;
+constexpr size_t kMostCasesOfVisitor = 16;
+constexpr uint32_t kVisitorsPerJudged = 4;
+constexpr double kCommonRepeats = 0.05;
+
+double discount(size_t rank) { return 1 / std::log2(2.0 + rank); }
+
+/// Turns the held-out events of one visitor after another into cases.
+class CaseWriter {
+ public:
+  CaseWriter(const data::Sequel& data, bool by_value, std::vector<Case>& cases)
+      : past_(data.past), whole_(data.whole), is_by_time_(data.is_by_time), by_value_(by_value), cases_(cases) {}
+
+  void add(data::Visitor visitor, bool is_judged) {
+    read(visitor);
+    blank_ = {.visitor = {known(visitor.user), known(visitor.session)}, .is_judged = is_judged};
+    for (size_t i = 0; i < std::min(likings_.size(), kMostCasesOfVisitor); ++i) {
+      const double before = i > 0 ? time_of(likings_[i - 1]) : last_time_;
+      const double time = time_of(likings_[i]);
+      const bool stands_alone = time > before && (i + 1 == likings_.size() || time_of(likings_[i + 1]) > time);
+      if (is_by_time_ && stands_alone && time - before <= kLongestPause) {
+        add_case(std::span(likings_).subspan(i, 1), before);
+      } else if (i == 0 && has_past_) {
+        add_case(likings_, before);
+      }
+    }
+  }
+
+  size_t targets = 0;
+  size_t seen_targets = 0;
+
+ private:
+  template <class Id>
+  Id known(Id id) const {
+    return number(id) < past_.count(data::kSpaceOf<Id>) ? id : Id::kNone;
+  }
+  double time_of(EventIndex index) const { return whole_.event(index).time; }
+
+  void read(data::Visitor visitor) {
+    history_.load(whole_, visitor);
+    held_.clear();
+    likings_.clear();
+    first_likings_.clear();
+    has_past_ = false;
+    last_time_ = data::kUntimed;
+    for (const EventIndex index : history_.events_by_time()) {
+      const Event& event = whole_.event(index);
+      const bool is_liking = whole_.is_liking(event, index) && history_.likes(event.item);
+      if (is_liking) first_likings_.try_emplace(event.item, index);
+      if (index < past_.event_count()) {
+        has_past_ = has_past_ || is_liking;
+        if (is_liking) last_time_ = event.time;
+      } else {
+        held_.push_back(index);
+        if (is_liking) likings_.push_back(index);
+      }
+    }
+  }
+
+  /// `before` is the time of the liking before these.
+  void add_case(std::span<const EventIndex> likings, double before) {
+    Case one = blank_;
+    const Event& first = whole_.event(likings.front());
+    if (first.has(Event::kHasContext))
+      one.context = std::make_shared<Json>(Json::parse(whole_.context(likings.front())));
+    add_targets(likings, one);
+    for (const EventIndex index : held_) {
+      const Event& event = whole_.event(index);
+      if (is_by_time_ && event.time > time_of(likings.back())) break;
+      const bool is_usable = known(event.item) == event.item && known(event.type) == event.type;
+      const bool is_on_page = event.item != ItemId::kNone && !whole_.is_contact(event) && event.time > before;
+      if (is_on_page) one.shown.push_back(event.item);
+      if (is_usable && !is_on_page && is_by_time_ && event.time < first.time) one.later.push_back(index);
+    }
+    std::ranges::sort(one.shown);
+    cases_.push_back(std::move(one));
+  }
+
+  /// By value, the gain of a liking that has none is left at 0 for now.
+  void add_targets(std::span<const EventIndex> likings, Case& one) {
+    tsl::robin_map<ItemId, float> gains;
+    float occasions = 1;
+    for (size_t i = 0; i < likings.size(); ++i) {
+      const Event& event = whole_.event(likings[i]);
+      if (is_by_time_ && i > 0 && event.time - time_of(likings[i - 1]) > kLongestPause) ++occasions;
+      const auto [gain, is_new] = gains.try_emplace(event.item);
+      if (by_value_ && event.has(Event::kHasValue))
+        gain.value() += static_cast<float>(std::min(whole_.value(likings[i]), 1e15));
+      if (!is_new) continue;
+      if (!by_value_)
+        gain.value() = (likings.size() > 1 ? history_.find(event.item)->confidence : 1) / std::sqrt(occasions);
+      ++targets;
+      seen_targets += first_likings_[event.item] != likings[i] ? 1 : 0;
+    }
+    for (const auto& [item, gain] : gains) one.targets.push_back({item, gain});
+    std::ranges::sort(one.targets, {}, &Case::Target::item);
+  }
+
+  const data::Snapshot& past_;
+  const data::Snapshot& whole_;
+  bool is_by_time_;
+  bool by_value_;
+  std::vector<Case>& cases_;
+
+  // Of the visitor in hand.
+  data::History history_;
+  Case blank_;
+  std::vector<EventIndex> held_, likings_;
+  tsl::robin_map<ItemId, EventIndex> first_likings_;
+  bool has_past_ = false;
+  double last_time_ = data::kUntimed;
+};
+
+data::Sequel cut(const Training& training, size_t cases) {
+  constexpr double kBytesPerEvent = 64;
+  training.progress("holding out", 0);
+  training.need_memory(kBytesPerEvent * training.data.event_count(), "raise the limit");
+  return data::Sequel::of(training.data, latest_slice(training.data, 2 * cases, training.random.fork(0).bits()));
+}
+
+}  // namespace
+
+float Case::gain_of(ItemId item) const {
+  const auto found = std::ranges::lower_bound(targets, item, {}, &Target::item);
+  return found != targets.end() && found->item == item ? found->gain : 0;
+}
+
+double Case::ndcg(std::span<const index::Scored> list) const {
+  double dcg = 0;
+  for (size_t rank = 0; rank < std::min(list.size(), Rehearsal::kCutoff); ++rank) {
+    if (const float gain = gain_of(ItemId{list[rank].number()}); gain > 0) dcg += gain * discount(rank);
+  }
+  return dcg / best_dcg;
+}
+
+data::Holdout latest_slice(const data::Snapshot& data, size_t events, uint64_t seed) {
+  constexpr double kLargestShare = 0.1;
+  const double share = std::min(kLargestShare, static_cast<double>(events) / std::max(1U, data.event_count()));
+  const data::Holdout::By by = data::Holdout::suited_to(data, share);
+  // A random slice thins every history, and a list to a visitor is one case however much of it is held out.
+  return {.by = by, .share = by == data::Holdout::By::kTime ? share : kLargestShare, .seed = seed};
+}
+
+Rehearsal::Rehearsal(const Training& training, const Plan& plan) : data_(cut(training, plan.most_cases)) {
+  std::vector<data::Visitor> visitors = data::visitors_of(data_.whole);
+  Random random = training.random.fork(1);
+  random.shuffle(visitors);
+  CaseWriter writer(data_, plan.by_value, cases_);
+  for (size_t i = 0; i < visitors.size() && cases_.size() < plan.most_cases; ++i) {
+    if (data_.goes_on(visitors[i])) writer.add(visitors[i], random.below(kVisitorsPerJudged) == 0);
+  }
+  has_repeats_ = static_cast<double>(writer.seen_targets) > kCommonRepeats * static_cast<double>(writer.targets);
+  settle_gains(plan.by_value);
+}
+
+/// Caps the gains, so that no outlier swamps the rest, and brings their mean to 1.
+void Rehearsal::settle_gains(bool by_value) {
+  constexpr double kUncappedShare = 0.99;
+  std::vector<float> gains;
+  for (const Case& one : cases_) {
+    for (const Case::Target& target : one.targets) {
+      if (target.gain > 0) gains.push_back(target.gain);
+    }
+  }
+  if (gains.empty()) gains.push_back(1);
+  std::ranges::sort(gains);
+  const float cap = gains[static_cast<size_t>(kUncappedShare * (gains.size() - 1))];
+  double mean = 0;
+  for (const float gain : gains) mean += std::min(gain, cap) / static_cast<double>(gains.size());
+  if (by_value) unit_ = mean;
+
+  for (Case& one : cases_) {
+    gains.clear();
+    for (Case::Target& target : one.targets) {
+      gains.push_back(target.gain = target.gain > 0 ? static_cast<float>(std::min(target.gain, cap) / mean) : 1);
+    }
+    std::ranges::sort(gains, std::greater());
+    for (size_t rank = 0; rank < std::min(gains.size(), kCutoff); ++rank) one.best_dcg += gains[rank] * discount(rank);
+    // With values, one long watch is worth more than one short one, though each is all that its case wants.
+    if (by_value) one.best_dcg /= std::reduce(gains.begin(), gains.end()) / gains.size();
+    std::erase_if(one.targets, [&](Case::Target target) { return number(target.item) >= past().count(data::kItems); });
+  }
+}
+
+void Rehearsal::for_each(size_t count, const Training& training, std::string_view stage, Visit visit) const {
+  training.in_steps(stage, std::min(count, cases_.size()), [&](size_t begin, size_t end) {
+    auto& history = per_thread<data::History, Rehearsal>();
+    auto& eligibility = per_thread<index::Eligibility, Rehearsal>();
+    const auto block = [&](ItemId item) { eligibility.block(item); };
+    for (size_t i = begin; i < end; ++i) {
+      history.load(past(), cases_[i].visitor);
+      history.add_later(cases_[i].later);
+      eligibility.reset(past());
+      has_repeats_ ? history.for_each_rejected(block) : history.for_each_seen(block);
+      visit(i, {history, history.is_users_own(), past().newest_time(), cases_[i].context.get()}, eligibility);
+    }
+  });
+}
+
+Answers Rehearsal::ask(const Model& model, size_t depth, const Training& training, size_t count) const {
+  Answers answers;
+  answers.lists.resize(std::min(count, cases_.size()));
+  std::vector<double> seconds(answers.lists.size());
+  for_each(count, training, "answering", [&](size_t i, const Query& query, const index::Eligibility& eligibility) {
+    const Stopwatch clock;
+    auto& top = per_thread<index::TopK, Rehearsal>();
+    top.reset(eligibility, depth);
+    model.recommend(query, top);
+    const auto best = top.finish();
+    answers.lists[i].assign(best.begin(), best.end());
+    seconds[i] = clock.seconds();
+  });
+  std::ranges::sort(seconds);
+  if (!seconds.empty()) answers.median_seconds = seconds[seconds.size() / 2];
+  return answers;
+}
+
+double Rehearsal::ndcg(const Answers& answers, bool judged_only) const {
+  double sum = 0;
+  size_t count = 0;
+  for (size_t i = 0; i < answers.lists.size(); ++i) {
+    if (judged_only && !cases_[i].is_judged) continue;
+    sum += cases_[i].ndcg(answers.lists[i]);
+    ++count;
+  }
+  return sum / std::max<size_t>(1, count);
+}
+
+}  // namespace recsys::models

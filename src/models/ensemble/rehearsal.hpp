@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "data/split.hpp"
+#include "models/model.hpp"
+#include "models/training.hpp"
+
+namespace recsys::models {
+
+/// A query that could have been asked, and what the visitor then did.
+struct Case {
+  struct Target {
+    ItemId item;
+    float gain;
+  };
+
+  /// 0 for an item that is no target.
+  float gain_of(ItemId item) const;
+  /// Of a list, best first.
+  double ndcg(std::span<const index::Scored> list) const;
+
+  data::Visitor visitor;
+  std::vector<data::EventIndex> later;  ///< Their held-out events that came before the query.
+  std::shared_ptr<const Json> context;
+  std::vector<Target> targets;  ///< By item. It lacks those that no list could hold.
+  std::vector<ItemId> shown;    ///< In rising order: the impressions that the targets were chosen from, if any.
+  float best_dcg = 0;
+  bool is_judged = false;  ///< Its visitor is kept for judging what was learned from the others.
+};
+
+/// What one model answered to each case.
+struct Answers {
+  std::vector<std::vector<index::Scored>> lists;
+  double median_seconds = 0;
+};
+
+/// The latest slice of the data, as queries to models that learned from the rest. Where events have no order, the slice
+/// is a random one.
+///
+/// A visitor who comes back after a pause is asked once, and all that they then liked is wanted, the sooner the more.
+/// One who goes from item to item is asked before each, and that item alone is wanted.
+class Rehearsal {
+ public:
+  static constexpr size_t kCutoff = 20;  ///< Of NDCG.
+
+  struct Plan {
+    size_t most_cases;
+    bool by_value;  ///< A liking is worth its value, and not its confidence.
+  };
+
+  /// It may have no cases.
+  Rehearsal(const Training& training, const Plan& plan);
+
+  const data::Snapshot& past() const { return data_.past; }
+  std::span<const Case> cases() const { return cases_; }
+  bool is_by_time() const { return data_.is_by_time; }
+  /// Whether enough targets were seen before for queries to allow seen items.
+  bool has_repeats() const { return has_repeats_; }
+  /// The value that a gain of 1 stands for.
+  double unit() const { return unit_; }
+
+  /// Calls `visit(i, query, eligibility)` for each of the first `count` cases, on the workers.
+  using Visit = FunctionRef<void(size_t, const Query&, const index::Eligibility&)>;
+  void for_each(size_t count, const Training& training, std::string_view stage, Visit visit) const;
+
+  /// The model's best `depth` items, for the first `count` cases.
+  Answers ask(const Model& model, size_t depth, const Training& training, size_t count = SIZE_MAX) const;
+
+  /// The mean over the cases that were asked, or over the judged ones among them.
+  double ndcg(const Answers& answers, bool judged_only) const;
+
+ private:
+  void settle_gains(bool by_value);
+
+  data::Sequel data_;
+  std::vector<Case> cases_;  ///< The visitors come in random order, and each one's cases in order of time.
+  bool has_repeats_ = false;
+  double unit_ = 1;
+};
+
+/// The latest so many events, or a random so many, and at most a tenth.
+data::Holdout latest_slice(const data::Snapshot& data, size_t events, uint64_t seed);
+
+}  // namespace recsys::models

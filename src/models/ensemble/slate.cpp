@@ -1,0 +1,207 @@
+#include "models/ensemble/slate.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <numeric>
+
+#include "compute/vectors.hpp"
+#include "models/look_alikes.hpp"
+#include "models/trending.hpp"
+
+namespace recsys::models {
+namespace {
+
+/// An item gets 1 / (this + its rank) from each list (Cormack et al. 2009).
+constexpr float kRankOffset = 10;
+constexpr size_t kTrendingCandidates = 32;
+constexpr size_t kRepeatCandidates = 100;
+/// What a liking counts for, relative to one of the visitor's next occasion.
+constexpr float kDecay = 0.8F;
+/// The ages of an item's so many'th latest likings give its pace over several spans.
+constexpr std::array<uint32_t, 4> kPaces{1, 4, 16, 64};
+constexpr std::array kLikenesses{LookAlikes{.recent_items = 1, .decay = 1}, kLookAlikes};
+constexpr size_t kOtherFeatures = 3 + kPaces.size() + 2 + 8 + 5 + kLikenesses.size();
+
+}  // namespace
+
+Weights ItemFacts::of(const data::Snapshot& data, compute::Workers& workers) {
+  const auto likes = data::Interactions::from(data, data::Interactions::Of::kLikes, workers);
+  const std::vector<uint32_t> visitors = likes.item_counts();
+  compute::Matrix<float> facts(likes.items.size(), 2);
+  for (Row visitor = 0; visitor < likes.matrix.rows(); ++visitor) {
+    const float activity = std::log(static_cast<float>(likes.matrix.size(visitor)));
+    for (const Row item : likes.matrix.columns_of(visitor)) facts[item][1] += activity / visitors[item];
+  }
+  for (Row item = 0; item < facts.rows(); ++item) {
+    facts[item][0] = std::log((1.0F + data.times_liked(likes.items.id(item))) / (1.0F + visitors[item]));
+  }
+  Weights weights;
+  put_ids(weights, likes.items, data);
+  weights.put("item.facts", std::move(facts));
+  return weights;
+}
+
+ItemFacts::ItemFacts(const Weights& weights, const data::Snapshot& data)
+    : items_(stored_items(weights, data)), facts_(weights.matrix("item.facts", items_.size(), 2)) {}
+
+std::array<float, 2> ItemFacts::operator[](ItemId item) const {
+  const Row row = items_.row(item);
+  return row != data::kNoRow ? std::array{facts_[row][0], facts_[row][1]} : std::array{NAN, NAN};
+}
+
+size_t Slate::width(size_t members) {
+  return compute::round_up(kFeaturesOfMember * members + kOtherFeatures, compute::kLanes);
+}
+
+std::span<const ItemId> Slate::gather(const Query& query, const index::Eligibility& eligibility,
+                                      std::span<const Shortlist> lists, size_t count) {
+  const data::Snapshot& data = query.history.snapshot();
+  query_ = &query;
+  lists_ = lists;
+  tally_history();
+
+  votes_.reset(data.count(data::kItems));
+  const auto vote = [&](Shortlist list, float weight) {
+    for (size_t rank = 0; rank < list.size(); ++rank) votes_.add(list[rank].number(), weight / (kRankOffset + rank));
+  };
+  for (const Shortlist list : lists) vote(list, 1);
+
+  top_.reset(eligibility, kRepeatCandidates);
+  for (const data::Preference& preference : query.history.preferences()) {
+    if (preference.liked()) top_.offer(preference.item, recent_likings_[number(preference.item)]);
+  }
+  vote(top_.finish(), 1);
+
+  top_.reset(eligibility, kTrendingCandidates);
+  offer_trending(data, top_);
+  vote(top_.finish(), 0.5F);
+  top_trend_ = top_.finish().empty() ? 0 : top_.finish().front().score();
+
+  best_.reset(count);
+  votes_.drain([&](uint32_t item, float votes) { best_.offer(item, votes); });
+  items_.clear();
+  for (const index::Scored best : best_.finish()) items_.push_back(ItemId{best.number()});
+  return items_;
+}
+
+/// An occasion is a moment at which something was liked: a click, or a whole order.
+void Slate::tally_history() {
+  data::History& history = query_->history;
+  const data::Snapshot& data = history.snapshot();
+  for (index::Sums* sums : {&likings_, &recent_likings_, &impressions_}) sums->reset(data.count(data::kItems));
+  occasions_ = 0;
+  float likings = 0;
+  float weight = 1;
+  const auto add_liking = [&](ItemId item, bool is_new_occasion) {
+    if (is_new_occasion && ++occasions_ > 1) weight = std::max(weight * kDecay, 1e-20F);
+    ++likings;
+    likings_.add(number(item), 1);
+    recent_likings_.add(number(item), weight);
+  };
+  for (size_t i = history.extra().size(); i-- > 0;) add_liking(history.extra()[i], true);
+
+  double latest = history.extra().empty() ? data::kUntimed : query_->time;
+  double later_time = NAN;
+  const auto events = history.events_by_time();
+  for (size_t i = events.size(); i-- > 0;) {
+    const data::Event& event = data.event(events[i]);
+    if (data.is_liking(event, events[i])) {
+      add_liking(event.item, std::exchange(later_time, event.time) != event.time);
+      latest = std::max(latest, event.time);
+    } else if (event.item != ItemId::kNone && !data.is_contact(event)) {
+      impressions_.add(number(event.item), 1);
+    }
+  }
+
+  constexpr size_t kSampledLikes = 16;
+  const auto sample = history.latest_likes(kSampledLikes, 1);
+  float popularity = 0;
+  for (const data::Seed seed : sample)
+    popularity += std::log((1.0F + data.times_liked(seed.item)) / (1.0F + data.event_count()));
+  const auto items = static_cast<float>(history.preferences().size());
+  of_query_ = {std::log1p(items), std::log1p(occasions_), std::log((1 + likings) / (1 + items)), age_of(latest),
+               popularity / static_cast<float>(sample.size())};
+}
+
+void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features) {
+  data::History& history = query_->history;
+  rows_.reset(history.snapshot().count(data::kItems));
+  for (size_t row = 0; row < items.size(); ++row) rows_.add(number(items[row]), 1.0F + row);
+  for (size_t member = 0; member < lists_.size(); ++member) {
+    describe_member(lists_[member], features.block(0, member * kFeaturesOfMember, items.size(), kFeaturesOfMember));
+  }
+
+  likeness_.resize(kLikenesses.size() * items.size());
+  for (size_t k = 0; k < kLikenesses.size(); ++k) {
+    kLikenesses[k].measure(history, items, std::span(likeness_).subspan(k * items.size(), items.size()));
+  }
+  for (size_t row = 0; row < items.size(); ++row) {
+    float* out = describe_item(items[row], &features[row][lists_.size() * kFeaturesOfMember]);
+    out = std::ranges::copy(facts[items[row]], out).out;
+    out = describe_past_with(items[row], out);
+    out = std::ranges::copy(of_query_, out).out;
+    for (size_t k = 0; k < kLikenesses.size(); ++k) *out++ = std::log1p(likeness_[k * items.size() + row]);
+    std::fill(out, features[row].data() + features.cols, 0.0F);
+  }
+}
+
+/// An item that the member did not list is taken to lie a little below its last.
+void Slate::describe_member(Shortlist list, compute::View<float> features) const {
+  std::array<float, kFeaturesOfMember> unlisted{NAN, NAN, NAN, NAN};
+  const float best = list.empty() ? 0 : list.front().score();
+  const float last = list.empty() ? 0 : list.back().score();
+  float lead = FLT_MIN;  // Of the mean over the last.
+  for (const index::Scored scored : list) lead += (scored.score() - last) / list.size();
+  const float floor = last - lead / 2;
+  const auto features_of = [&](float rank, float score) {
+    return std::array{-std::log(1 + rank), std::log(0.1F + (score - floor) / lead), score - best, std::asinh(score)};
+  };
+  if (!list.empty()) unlisted = features_of(2.0F * list.size(), floor);
+
+  for (size_t row = 0; row < features.rows; ++row) std::ranges::copy(unlisted, features[row].begin());
+  for (size_t rank = 0; rank < list.size(); ++rank) {
+    const auto row = static_cast<size_t>(rows_[list[rank].number()]);
+    if (row > 0) std::ranges::copy(features_of(rank, list[rank].score()), features[row - 1].begin());
+  }
+}
+
+float* Slate::describe_item(ItemId item, float* out) const {
+  const data::Snapshot& data = query_->history.snapshot();
+  const float likings = 1.0F + data.times_liked(item);
+  *out++ = std::log(likings / (1.0F + data.event_count()));
+  *out++ = std::log(likings / (1.0F + data.times_shown(item)));
+  *out++ = std::log(1e-6F + data.trend()[number(item)] / std::max(top_trend_, FLT_MIN));
+
+  std::fill_n(out, kPaces.size(), NAN);
+  size_t pace = 0;
+  uint32_t count = 0;
+  data.walk_likings(item, [&](data::EventIndex index) {
+    if (++count == kPaces[pace]) out[pace++] = age_of(data.event(index).time);
+    return pace < kPaces.size();
+  });
+  return out + kPaces.size();
+}
+
+float* Slate::describe_past_with(ItemId item, float* out) const {
+  data::History& history = query_->history;
+  const data::Preference* const past = history.find(item);
+  const float likings = likings_[number(item)];
+  const auto steps = static_cast<float>(history.events().size() + history.extra().size());
+  *out++ = std::log1p(impressions_[number(item)]);
+  if (past == nullptr) return std::ranges::copy(std::array{0.0F, 0.0F, 0.0F, 0.0F, 0.0F, NAN, NAN}, out).out;
+  const float steps_back = past->latest > 0 ? std::log1p(steps - past->latest) : NAN;
+  return std::ranges::copy(
+             std::array{1.0F, std::log1p(likings), std::log1p(recent_likings_[number(item)]),
+                        likings / std::max(1.0F, occasions_), past->confidence, steps_back, age_of(past->time)},
+             out)
+      .out;
+}
+
+/// Within a visit nothing has aged, so stored events and a bare history look alike.
+float Slate::age_of(double time) const {
+  constexpr double kUnit = 3600;
+  return time == data::kUntimed ? NAN : std::log1p(static_cast<float>(std::max(0.0, query_->time - time) / kUnit));
+}
+
+}  // namespace recsys::models

@@ -44,6 +44,12 @@ struct Sequel {
   /// For a holdout by time or at random. The held-out events may be none.
   static Sequel of(const Snapshot& data, const Holdout& holdout);
 
+  /// An id of `whole`, or none if `past` lacks it.
+  template <class Id>
+  Id known(Id id) const {
+    return number(id) < past.count(kSpaceOf<Id>) ? id : Id::kNone;
+  }
+
   /// Whether the visitor, of `whole`, has held-out events.
   bool goes_on(Visitor visitor) const;
 

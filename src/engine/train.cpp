@@ -58,6 +58,7 @@ Json train(Writer& writer, const Json& options, models::Progress progress) {
 models::Trained train_as_asked(const Json& asked, const data::Snapshot& data, const models::Means& means,
                                Json& report) {
   models::Trained trained = models::Recipe::from(asked).train(data, means);
+  if (!trained.search.empty()) report["search"] = Json::parse(trained.search);
   if (const double repeats = share_of_repeats(data); repeats >= kCommonRepeats) {
     trained.notes.push_back(
         fmt::format("about {:.0f}% of events repeat an item; queries leave seen items out unless their rules say "

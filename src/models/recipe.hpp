@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "models/table.hpp"
 
 namespace recsys::models {
@@ -32,6 +33,9 @@ struct Trained {
   double seconds = 0;
   std::string search;  ///< JSON: what a procedure, such as auto, tried. Empty for a model.
 };
+
+/// Whether a training failed for a reason that need not stop another model's.
+bool is_fault_of_one_model(const Error& error);
 
 /// Reads the key "budget"; infinite without it.
 double budget_from(const Json& json);

@@ -6,6 +6,7 @@
 namespace recsys::models {
 
 // A model is one file that defines its function, and one row here.
+Kind automatic();
 Kind popular();
 Kind item_knn();
 Kind session_knn();
@@ -46,6 +47,7 @@ Kind indexed(Kind kind) {
 std::span<const Kind> all_kinds() {
   // clang-format off
   static const auto& kinds = immortal(std::vector<Kind>{
+      automatic(),
       popular(), item_knn(), session_knn(), content(), ease(), indexed(als()),
       indexed(bpr()), indexed(fism()), indexed(mf()), indexed(svdpp()),
       indexed(gmf()), indexed(mlp()), indexed(neumf()),

@@ -16,7 +16,7 @@ struct Kind {
   std::string_view name;
   std::string_view summary;
   std::vector<Option> options;
-  Weights (*train)(Training& training);
+  Weights (*train)(Training& training);  ///< Both are null for auto, which ends in another row's model.
   std::unique_ptr<Model> (*load)(const Loading& loading);
   bool predicts_ratings = false;  ///< It learns from ratings, and is a Rater.
   bool resumes = false;           ///< It can go on from `Training::start`, for as many steps as its options say.

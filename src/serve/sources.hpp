@@ -10,7 +10,8 @@
 namespace recsys::serve {
 
 /// What can offer items. The last stands apart: it is the rule "explore", and is never asked.
-enum Source : uint8_t { kModel, kNeighbours, kContent, kTrending, kSourceCount, kExplore = kSourceCount };
+enum Source : uint8_t { kModel, kNeighbours, kContent, kTrending, kExplore };
+inline constexpr size_t kSourceCount = kExplore;
 inline constexpr std::array<std::string_view, kSourceCount> kSourceNames{"model", "neighbours", "content", "trending"};
 
 /// What makes items similar: their attributes, or that they share visits.

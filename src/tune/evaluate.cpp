@@ -57,11 +57,6 @@ void set_memory_aside_for_split(const data::Snapshot& data, models::Means& means
   means.memory_limit -= bytes;
 }
 
-bool spares_the_others(const Error& error) {
-  return error.status == RECSYS_UNSUITABLE_DATA || error.status == RECSYS_DIVERGED ||
-         error.status == RECSYS_OUT_OF_MEMORY;
-}
-
 Json evaluate(const serve::State& state, const data::Snapshot* test, const Json& options, const models::Means& means) {
   const Plan plan = Plan::from(options, state, test);
   models::Means left = means;
@@ -78,7 +73,7 @@ Json evaluate(const serve::State& state, const data::Snapshot* test, const Json&
       row.update(describe(grades, baseline ? &*baseline : nullptr, exam.protocol.task));
       if (!baseline) baseline = std::move(grades);
     } catch (const Error& error) {
-      if (!baseline || !spares_the_others(error)) throw;
+      if (!baseline || !models::is_fault_of_one_model(error)) throw;
       row["error"] = error.what();
     }
     report["models"].push_back(std::move(row));

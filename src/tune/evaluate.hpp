@@ -13,7 +13,4 @@ Json evaluate(const serve::State& state, const data::Snapshot* test, const Json&
 /// Takes the memory that a split of `data` needs out of `means`, or refuses.
 void set_memory_aside_for_split(const data::Snapshot& data, models::Means& means);
 
-/// Whether the fault is one model's alone, so that the others' figures are still worth having.
-bool spares_the_others(const Error& error);
-
 }  // namespace recsys::tune

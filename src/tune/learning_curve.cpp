@@ -47,7 +47,7 @@ Json learning_curve(const Exam& exam, Trainer train, const Grades* with_all, con
       deployment.model = reload(trained, all, means.workers);
       add(share, part, sit(exam, deployment, means));
     } catch (const Error& error) {
-      if (!spares_the_others(error)) throw;
+      if (!models::is_fault_of_one_model(error)) throw;
     }
   return points;
 }

@@ -114,13 +114,21 @@ bool is_mostly_anonymous(const data::Snapshot& data) {
   return data::visitors_of(data).size() > 2 * size_t{data.count(data::kUsers)};
 }
 
+/// auto predicts ratings wherever the data has any.
+bool may_rate(const Entrant& entrant) {
+  const auto& [kind, options, seed] = entrant.recipe;
+  return kind->predicts_ratings || kind->train == nullptr ||
+         (options.declares("raters") && !options.list("raters").empty());
+}
+
 Task read_task(const Json& options, const Plan& plan, const data::Snapshot& asked) {
-  const auto cannot_rate = [](const Entrant& entrant) { return !entrant.recipe.kind->predicts_ratings; };
-  const auto ranker = std::ranges::find_if(plan.entrants, cannot_rate);
+  const auto ranker = std::ranges::find_if_not(plan.entrants, may_rate);
   const bool keeps_order = !plan.holdout || plan.holdout->by == By::kTime || plan.holdout->by == By::kLast;
   if (!options.contains("task")) {
     const bool asks_for_lists = options.contains("at") || options.contains("negatives");
-    if (ranker == plan.entrants.end() && asked.rating_count() > 0 && !asks_for_lists) return Task::kRating;
+    const auto only_rates = [](const Entrant& entrant) { return entrant.recipe.kind->predicts_ratings; };
+    const bool is_about_ratings = ranker == plan.entrants.end() && std::ranges::any_of(plan.entrants, only_rates);
+    if (is_about_ratings && asked.rating_count() > 0 && !asks_for_lists) return Task::kRating;
     return keeps_order && is_mostly_anonymous(asked) ? Task::kNext : Task::kList;
   }
 

@@ -152,7 +152,7 @@ TEST_CASE("training replaces a slot's stored model, and moves no other slot's tr
   engine.add(Shop().events());
   engine.train({{"model", "popular"}});
   CHECK(engine.train({{"model", "item-knn"}})["version"] == 2);
-  CHECK(engine.train({{"slot", "challenger"}})["version"] == 1);
+  CHECK(engine.train({{"model", "als"}, {"slot", "challenger"}})["version"] == 1);
   const Answer usual = engine.recommend({.user = Shop::user(0)});
   const Answer challenger = engine.recommend({.user = Shop::user(0), .rules = R"({"slot": "challenger"})"});
   CHECK(std::tuple(usual.sources[0], usual.slot, usual.model_version) == std::tuple("item-knn", "default", 2));

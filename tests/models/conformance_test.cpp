@@ -19,11 +19,15 @@ const Shop kShop;
 /// Runs `test` as a subcase for each model, so that `-sc=NAME` picks one.
 void for_each_model(const std::function<void(const models::Kind&, const Json& recipe)>& test) {
   for (const models::Kind& kind : models::all_kinds()) {
+    if (kind.train == nullptr) continue;  // auto has tests of its own.
     SUBCASE(std::string(kind.name).c_str()) { test(kind, {{"model", kind.name}}); }
   }
 }
 
 bool is_personal(const models::Kind& kind) { return kind.name != "popular"; }
+
+/// A ranker sees a candidate beside the others, and sees the events' times and counts as they stand.
+bool has_ranker(const models::Kind& kind) { return Options(kind.options).declares("ranker"); }
 
 Engine shop_engine(const std::string& path = "", const Json& options = Json::object()) {
   static const Events events = kShop.events();
@@ -64,6 +68,7 @@ std::vector<Json> other_values(const Option& option, const Json& used) {
   std::vector<Json> values(option.choices.begin(), option.choices.end());
   if (used.is_boolean()) values.emplace_back(!used.get<bool>());
   if (used.is_string() && option.choices.empty()) values = {"price,weight", Shop::part(0, 0)};
+  if (used.is_array()) values = {Json::array({"mf"})};
   if (used.is_number()) {
     const double number = used;
     const double nudged = number == 0 ? std::min(1.0, option.max / 2) : number / 2;
@@ -116,7 +121,7 @@ TEST_SUITE("conformance") {
       for (size_t round = 0; round < 2; ++round) {
         const Answer before = engine.recommend(ask);
         const std::string item = is_personal(kind) ? Shop::item((9 + round) * kShop.aisles) : before.items[0];
-        if (kind.predicts_ratings) {
+        if (kind.predicts_ratings || has_ranker(kind)) {
           engine.add({{.user = ask.user, .item = item, .rating = 5}});
         } else {
           const Answer with_history = engine.recommend({.user = ask.user, .history = {item}, .rules = ask.rules});
@@ -131,7 +136,7 @@ TEST_SUITE("conformance") {
   }
 
   TEST_CASE("a list is full, distinct and stable across pages, and candidates keep their order in it") {
-    for_each_model([](const models::Kind&, const Json& recipe) {
+    for_each_model([](const models::Kind& kind, const Json& recipe) {
       const Engine engine = shop_engine();
       engine.train(recipe);
       engine.put_items({{"put-after-training", Json::object()}});
@@ -150,7 +155,9 @@ TEST_SUITE("conformance") {
 
         ask.offset = 0;
         ask.candidates = {whole[100], whole[3], whole[50], whole[3]};
-        CHECK(engine.recommend(ask).items == Ids{whole[3], whole[50], whole[100]});
+        const Ids ranked = engine.recommend(ask).items;
+        const Ids in_order{whole[3], whole[50], whole[100]};
+        CHECK((has_ranker(kind) ? std::ranges::is_permutation(ranked, in_order) : ranked == in_order));
       }
     });
   }
@@ -221,7 +228,9 @@ TEST_SUITE("conformance") {
       const std::vector<Answer> usual = probe(engine, kind);
       for (const Option& option : kind.options) {
         const std::string name(option.name);
-        if (name == "search_recall") continue;  // It needs a large catalogue, which item_search_test.cpp has.
+        // These need other data or other options, and have tests of their own.
+        if (name == "search_recall" || name == "searches" || name == "raters") continue;
+        if (name == "vocabulary" && kind.name == "ensemble") continue;
         const auto has_effect = [&](const Json& value) {
           // Options that a run chooses for itself stay free, so that those which steer the choice show too.
           Json changed = recipe;

@@ -374,23 +374,23 @@ TEST_SUITE("evaluate") {
 
   TEST_CASE("wrong options and unsuitable data are refused, with the cause") {
     const Engine engine = engine_with(kEvents);
-    for (const auto& [options, words] :
-         std::vector<std::pair<Json, std::string>>{{{{"model", "als"}}, "models"},
-                                                   {{{"models", "als"}}, "a list"},
-                                                   {{{"models", {7}}}, "object"},
-                                                   {{{"models", {"alz"}}}, "als"},
-                                                   {{{"split", "times"}}, "time"},
-                                                   {{{"share", 1}}, "share"},
-                                                   {{{"split", "last"}, {"share", 0.2}}, "no effect"},
-                                                   {{{"split", "random"}, {"from", 5}}, "by time"},
-                                                   {{{"split", "random"}, {"task", "next"}}, "keep the order"},
-                                                   {{{"task", "rating"}}, "does not predict ratings"},
-                                                   {{{"at", {5, 0}}}, "at"},
-                                                   {{{"samples", 101}}, "samples"},
-                                                   {{{"learning_curve", 1}}, "true or false"},
-                                                   {{{"negatives", 1.5}}, "whole number"},
-                                                   {{{"rules", {{"slot", "default"}}}}, "under \"models\""},
-                                                   {{{"rules", {{"seen", "never"}}}}, "seen"}}) {
+    for (const auto& [options, words] : std::vector<std::pair<Json, std::string>>{
+             {{{"model", "als"}}, "models"},
+             {{{"models", "als"}}, "a list"},
+             {{{"models", {7}}}, "object"},
+             {{{"models", {"alz"}}}, "als"},
+             {{{"split", "times"}}, "time"},
+             {{{"share", 1}}, "share"},
+             {{{"split", "last"}, {"share", 0.2}}, "no effect"},
+             {{{"split", "random"}, {"from", 5}}, "by time"},
+             {{{"split", "random"}, {"task", "next"}}, "keep the order"},
+             {{{"task", "rating"}, {"models", {"als"}}}, "does not predict ratings"},
+             {{{"at", {5, 0}}}, "at"},
+             {{{"samples", 101}}, "samples"},
+             {{{"learning_curve", 1}}, "true or false"},
+             {{{"negatives", 1.5}}, "whole number"},
+             {{{"rules", {{"slot", "default"}}}}, "under \"models\""},
+             {{{"rules", {{"seen", "never"}}}}, "seen"}}) {
       check_fails(RECSYS_INVALID_ARGUMENT, words, [&, &options = options] { engine.evaluate(options); });
     }
     const Json none = Json::object();

@@ -9,8 +9,9 @@
 namespace recsys::models {
 namespace {
 
-/// Of a budget. The members take about as long again on everything.
+/// Of a budget: where the members and the ranker end. The members take about as long again on everything.
 constexpr double kRehearsalShare = 0.4;
+constexpr double kRankerShare = 0.6;
 constexpr size_t kLeastLessons = 20;
 
 void rehearse(Training& training, Cast& cast) {
@@ -39,7 +40,7 @@ void rehearse(Training& training, Cast& cast) {
          R"(candidates, and it needs {}; set "ranker" to false)",
          training.model, lessons.size(), kLeastLessons);
   }
-  Lessons::Fitted fitted = lessons.fit(training);
+  Lessons::Fitted fitted = lessons.fit(training, kRankerShare);
   training.notes.push_back(fmt::format("the ranker has an ndcg@{} of {:.4f} there", Rehearsal::kCutoff, fitted.ndcg));
   cast.ranker = std::move(fitted.weights);
 }

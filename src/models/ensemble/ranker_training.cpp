@@ -17,8 +17,8 @@ constexpr size_t kStrongestRivals = 14;
 /// Where a case has impressions, what a candidate that was never shown counts for beside one that was passed over.
 constexpr float kWeightOfUnshown = 0.25F;
 constexpr size_t kSampledRows = 8192;
-/// The ranker's share of a budget ends here, since the members still have to learn from everything.
-constexpr double kBudgetShare = 0.6;
+/// Of the L2 penalty, against a loss that is a sum over the cases.
+constexpr float kRegularization = 10;
 
 }  // namespace
 
@@ -28,7 +28,7 @@ std::vector<Option> ranker_options(bool as_youtube) {
   return {
       Option::integer("depth", as_youtube ? 200 : 100, 1, 5000, "How many candidates each model proposes."),
       Option::integer("candidates", as_youtube ? 200 : 150, 1, 5000, "How many of all those proposed are ranked."),
-      Option::integer("cases", 30000, 1, 1e7,
+      Option::integer("cases", 30000, 100, 1e7,
                       "The most held-out queries that the ranker learns from and is judged by."),
       Option::choice("ranker_loss", losses,
                      "softmax: a liked item should beat the other candidates. logistic: a score is an expected gain."),
@@ -163,7 +163,7 @@ void Lessons::put_vocabularies(Weights& tables, size_t most) const {
   put_ids(tables, data::RowMap(std::move(items)), data);
 }
 
-Lessons::Fitted Lessons::fit(Training& training, std::span<const size_t> silenced) const {
+Lessons::Fitted Lessons::fit(Training& training, double budget_share, std::span<const size_t> silenced) const {
   compute::Matrix<float> scales(scales_.rows(), width_);
   std::ranges::copy(scales_.flat(), scales.data());
   for (const size_t member : silenced) {
@@ -182,7 +182,7 @@ Lessons::Fitted Lessons::fit(Training& training, std::span<const size_t> silence
                               .least_shard = 8,
                               .epochs = shape.hidden > 0 ? 24 : 8,
                               .rate = shape.hidden > 0 ? 0.003F : 0.01F,
-                              .regularization = static_cast<float>(getenv("REG") ? atof(getenv("REG")) : 10),
+                              .regularization = kRegularization,
                               .average = true};
   training.random = training.random.fork(3);
   nn::Parameters parameters;
@@ -193,7 +193,7 @@ Lessons::Fitted Lessons::fit(Training& training, std::span<const size_t> silence
                           }};
   constexpr size_t kLeastJudged = 50;
   if (judged_.size() >= kLeastJudged) objective.validate = [&] { return judge(ranker, training.workers); };
-  models::fit(training, parameters, objective, schedule, {"the ranker", "ranker_steps", kBudgetShare});
+  models::fit(training, parameters, objective, schedule, {"the ranker", "ranker_steps", budget_share});
 
   const double ndcg = judge(ranker, training.workers);
   tables.tensors.merge(weights_from(std::move(parameters)).tensors);

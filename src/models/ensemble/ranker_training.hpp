@@ -30,7 +30,8 @@ class Lessons {
     double ndcg;  ///< On the judged cases.
   };
   /// Fits the ranker that the training's options describe, as if it could not see the scores of the `silenced` members.
-  Fitted fit(Training& training, std::span<const size_t> silenced = {}) const;
+  /// It stops when `budget_share` of the budget is gone.
+  Fitted fit(Training& training, double budget_share, std::span<const size_t> silenced = {}) const;
 
  private:
   static constexpr size_t kGroup = 40;

@@ -26,31 +26,29 @@ double discount(size_t rank) { return 1 / std::log2(2.0 + rank); }
 class CaseWriter {
  public:
   CaseWriter(const data::Sequel& data, bool by_value, std::vector<Case>& cases)
-      : past_(data.past), whole_(data.whole), is_by_time_(data.is_by_time), by_value_(by_value), cases_(cases) {}
+      : data_(data), past_(data.past), whole_(data.whole), by_value_(by_value), cases_(cases) {}
 
   void add(data::Visitor visitor, bool is_judged) {
     read(visitor);
-    blank_ = {.visitor = {known(visitor.user), known(visitor.session)}, .is_judged = is_judged};
+    blank_ = {.visitor = {data_.known(visitor.user), data_.known(visitor.session)}, .is_judged = is_judged};
     for (size_t i = 0; i < std::min(likings_.size(), kMostCasesOfVisitor); ++i) {
       const double before = i > 0 ? time_of(likings_[i - 1]) : last_time_;
       const double time = time_of(likings_[i]);
       const bool stands_alone = time > before && (i + 1 == likings_.size() || time_of(likings_[i + 1]) > time);
-      if (is_by_time_ && stands_alone && time - before <= kLongestPause) {
+      if (data_.is_by_time && stands_alone && time - before <= kLongestPause) {
         add_case(std::span(likings_).subspan(i, 1), before);
+        ++steps;
       } else if (i == 0 && has_past_) {
         add_case(likings_, before);
       }
     }
   }
 
+  size_t steps = 0;
   size_t targets = 0;
   size_t seen_targets = 0;
 
  private:
-  template <class Id>
-  Id known(Id id) const {
-    return number(id) < past_.count(data::kSpaceOf<Id>) ? id : Id::kNone;
-  }
   double time_of(EventIndex index) const { return whole_.event(index).time; }
 
   void read(data::Visitor visitor) {
@@ -83,11 +81,11 @@ class CaseWriter {
     add_targets(likings, one);
     for (const EventIndex index : held_) {
       const Event& event = whole_.event(index);
-      if (is_by_time_ && event.time > time_of(likings.back())) break;
-      const bool is_usable = known(event.item) == event.item && known(event.type) == event.type;
+      if (data_.is_by_time && event.time > time_of(likings.back())) break;
+      const bool is_usable = data_.known(event.item) == event.item && data_.known(event.type) == event.type;
       const bool is_on_page = event.item != ItemId::kNone && !whole_.is_contact(event) && event.time > before;
       if (is_on_page) one.shown.push_back(event.item);
-      if (is_usable && !is_on_page && is_by_time_ && event.time < first.time) one.later.push_back(index);
+      if (is_usable && !is_on_page && data_.is_by_time && event.time < first.time) one.later.push_back(index);
     }
     std::ranges::sort(one.shown);
     cases_.push_back(std::move(one));
@@ -99,13 +97,12 @@ class CaseWriter {
     float occasions = 1;
     for (size_t i = 0; i < likings.size(); ++i) {
       const Event& event = whole_.event(likings[i]);
-      if (is_by_time_ && i > 0 && event.time - time_of(likings[i - 1]) > kLongestPause) ++occasions;
+      if (data_.is_by_time && i > 0 && event.time - time_of(likings[i - 1]) > kLongestPause) ++occasions;
       const auto [gain, is_new] = gains.try_emplace(event.item);
-      if (by_value_ && event.has(Event::kHasValue))
-        gain.value() += static_cast<float>(std::min(whole_.value(likings[i]), 1e15));
+      const double value = event.has(Event::kHasValue) ? std::min(whole_.value(likings[i]), 1e15) : 0;
+      gain.value() += static_cast<float>(
+          by_value_ ? value : whole_.type(event).weight * std::pow(1 + std::log1p(value), 2) / std::sqrt(occasions));
       if (!is_new) continue;
-      if (!by_value_)
-        gain.value() = (likings.size() > 1 ? history_.find(event.item)->confidence : 1) / std::sqrt(occasions);
       ++targets;
       seen_targets += first_likings_[event.item] != likings[i] ? 1 : 0;
     }
@@ -113,9 +110,9 @@ class CaseWriter {
     std::ranges::sort(one.targets, {}, &Case::Target::item);
   }
 
+  const data::Sequel& data_;
   const data::Snapshot& past_;
   const data::Snapshot& whole_;
-  bool is_by_time_;
   bool by_value_;
   std::vector<Case>& cases_;
 
@@ -127,6 +124,15 @@ class CaseWriter {
   bool has_past_ = false;
   double last_time_ = data::kUntimed;
 };
+
+/// The latest so many events or a random tenth, and never more than a tenth.
+data::Holdout latest_slice(const data::Snapshot& data, size_t events, uint64_t seed) {
+  constexpr double kLargestShare = 0.1;
+  const double share = std::min(kLargestShare, static_cast<double>(events) / std::max(1U, data.event_count()));
+  const data::Holdout::By by = data::Holdout::suited_to(data, share);
+  // A random slice thins every history, and a list to a visitor is one case however much of it is held out.
+  return {.by = by, .share = by == data::Holdout::By::kTime ? share : kLargestShare, .seed = seed};
+}
 
 data::Sequel cut(const Training& training, size_t cases) {
   constexpr double kBytesPerEvent = 64;
@@ -150,14 +156,6 @@ double Case::ndcg(std::span<const index::Scored> list) const {
   return dcg / best_dcg;
 }
 
-data::Holdout latest_slice(const data::Snapshot& data, size_t events, uint64_t seed) {
-  constexpr double kLargestShare = 0.1;
-  const double share = std::min(kLargestShare, static_cast<double>(events) / std::max(1U, data.event_count()));
-  const data::Holdout::By by = data::Holdout::suited_to(data, share);
-  // A random slice thins every history, and a list to a visitor is one case however much of it is held out.
-  return {.by = by, .share = by == data::Holdout::By::kTime ? share : kLargestShare, .seed = seed};
-}
-
 Rehearsal::Rehearsal(const Training& training, const Plan& plan) : data_(cut(training, plan.most_cases)) {
   std::vector<data::Visitor> visitors = data::visitors_of(data_.whole);
   Random random = training.random.fork(1);
@@ -167,6 +165,7 @@ Rehearsal::Rehearsal(const Training& training, const Plan& plan) : data_(cut(tra
     if (data_.goes_on(visitors[i])) writer.add(visitors[i], random.below(kVisitorsPerJudged) == 0);
   }
   has_repeats_ = static_cast<double>(writer.seen_targets) > kCommonRepeats * static_cast<double>(writer.targets);
+  share_of_steps_ = static_cast<double>(writer.steps) / std::max<size_t>(1, cases_.size());
   settle_gains(plan.by_value);
 }
 
@@ -193,8 +192,8 @@ void Rehearsal::settle_gains(bool by_value) {
     }
     std::ranges::sort(gains, std::greater());
     for (size_t rank = 0; rank < std::min(gains.size(), kCutoff); ++rank) one.best_dcg += gains[rank] * discount(rank);
-    // With values, one long watch is worth more than one short one, though each is all that its case wants.
-    if (by_value) one.best_dcg /= std::reduce(gains.begin(), gains.end()) / gains.size();
+    // A purchase or a long watch is worth more than a glance, also where each is all that its case wants.
+    one.best_dcg /= std::reduce(gains.begin(), gains.end()) / gains.size();
     std::erase_if(one.targets, [&](Case::Target target) { return number(target.item) >= past().count(data::kItems); });
   }
 }

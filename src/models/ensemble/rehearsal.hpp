@@ -47,15 +47,18 @@ class Rehearsal {
 
   struct Plan {
     size_t most_cases;
-    bool by_value;  ///< A liking is worth its value, and not its confidence.
+    bool by_value;  ///< A liking is worth its value, and not its type's weight.
   };
 
   /// It may have no cases.
   Rehearsal(const Training& training, const Plan& plan);
 
+  const data::Sequel& data() const { return data_; }
   const data::Snapshot& past() const { return data_.past; }
   std::span<const Case> cases() const { return cases_; }
   bool is_by_time() const { return data_.is_by_time; }
+  /// Of the cases: those that ask for the next step, and not after a pause.
+  double share_of_steps() const { return share_of_steps_; }
   /// Whether enough targets were seen before for queries to allow seen items.
   bool has_repeats() const { return has_repeats_; }
   /// The value that a gain of 1 stands for.
@@ -76,11 +79,9 @@ class Rehearsal {
 
   data::Sequel data_;
   std::vector<Case> cases_;  ///< The visitors come in random order, and each one's cases in order of time.
+  double share_of_steps_ = 0;
   bool has_repeats_ = false;
   double unit_ = 1;
 };
-
-/// The latest so many events, or a random so many, and at most a tenth.
-data::Holdout latest_slice(const data::Snapshot& data, size_t events, uint64_t seed);
 
 }  // namespace recsys::models

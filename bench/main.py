@@ -10,10 +10,11 @@ import factors
 import neural
 import quality
 import ratings_over_time
+import reviews
 import sequences
 from harness import DATA, JUDGE, Speed
 
-Row = Speed | quality.Quality
+Row = Speed | quality.Quality | reviews.Comparison | reviews.Explanation
 
 GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "quality": quality.rows,
@@ -27,6 +28,9 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "neural": neural.rows,
     "sequences": sequences.rows,
     "time": ratings_over_time.rows,
+    "reviews": reviews.rows,
+    "review-quality": reviews.quality,
+    "explanations": reviews.explanations,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

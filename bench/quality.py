@@ -63,6 +63,7 @@ TARGETS = [
     Quality("a3ncf", "patio", "rmse", 0.997, quick=True),
     Quality("a3ncf", "baby", "rmse", 1.077, quick=True),
     Quality("a3ncf", "instruments", "rmse", 0.862, quick=True),
+    Quality("hss", "instruments", "rmse", 0.865),
 ]
 
 

@@ -4,6 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
 from harness import THREADS, Figures, read_split, score
@@ -73,6 +74,9 @@ class Network(nn.Module):
         ]
 
 
+AnyNetwork = TypeVar("AnyNetwork", bound=Network)
+
+
 def steps(network: Network, settings: Settings, batch: int, rate: float, epochs: int) -> Iterator[None]:
     """Trains, and yields after each step."""
     optimizers = network.optimizers(rate)
@@ -110,9 +114,9 @@ def judged(network: Network, likes: Likes) -> Figures:
     return score(likes.split, answer)
 
 
-def measure(
-    likes: Likes, make: Callable[[Settings], Network], batch: int, rate: float, epochs: int, trial_steps: int
-) -> Figures:
+def train_fastest(
+    make: Callable[[Settings], AnyNetwork], batch: int, rate: float, epochs: int, trial_steps: int
+) -> tuple[AnyNetwork, Figures]:
     """Tries each of the settings for some steps, and then trains with the fastest."""
 
     def trial(settings: Settings) -> float:
@@ -124,4 +128,11 @@ def measure(
     torch.manual_seed(0)
     network = make(fastest)
     seconds = seconds_for(steps(network, fastest, batch, rate, epochs))
-    return {"epoch": seconds / epochs, "settings": str(fastest), **judged(network, likes)}
+    return network, {"epoch": seconds / epochs, "settings": str(fastest)}
+
+
+def measure(
+    likes: Likes, make: Callable[[Settings], Network], batch: int, rate: float, epochs: int, trial_steps: int
+) -> Figures:
+    network, figures = train_fastest(make, batch, rate, epochs, trial_steps)
+    return {**figures, **judged(network, likes)}

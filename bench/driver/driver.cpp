@@ -105,6 +105,7 @@ int main(int argc, char** argv) try {
                                                                 {"storage", storage},
                                                                 {"sqlite-rows", sqlite_rows},
                                                                 {"clicks", clicks},
+                                                                {"topics", topics},
                                                                 {"trained-vectors", trained_vectors},
                                                                 {"approximate", approximate}};
   if (argc != 3) throw std::runtime_error("usage: recsys_bench WORK ARGUMENTS_JSON < EVENTS.csv; bench/run calls it");

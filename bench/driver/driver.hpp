@@ -28,6 +28,7 @@ Json approximate(const Json& arguments);
 Json trained_vectors(const Json& arguments);
 Json storage(const Json& arguments);
 Json sqlite_rows(const Json& arguments);
+Json topics(const Json& arguments);
 
 /// The events of a CSV file on standard input, which has a header and no quotes.
 class Input {

@@ -18,31 +18,36 @@ using Floats = hn::CappedTag<float, kLanes>;
 using Vector = hn::Vec<Floats>;
 constexpr Floats kFloats;
 constexpr hn::RebindToSigned<Floats> kCounts;
+using Counts = hn::Vec<decltype(kCounts)>;
 constexpr size_t kWidth = hn::MaxLanes(kFloats);
 
 HWY_INLINE Vector plus_prior(const int32_t* counts, float prior) {
   return hn::Add(hn::ConvertTo(kFloats, hn::LoadU(kCounts, counts)), hn::Set(kFloats, prior));
 }
 
-/// counts[topic] += change. A load of a whole register would have to wait for a store of a single count.
-HWY_INLINE void bump(int32_t* counts, uint32_t topic, int32_t change) {
-  int32_t* const first = counts + topic / kWidth * kWidth;
-  const auto is_topic = hn::Eq(hn::Iota(kCounts, 0), hn::Set(kCounts, topic % kWidth));
-  hn::StoreU(hn::Add(hn::LoadU(kCounts, first), hn::IfThenElseZero(is_topic, hn::Set(kCounts, change))), kCounts,
-             first);
+/// counts[topic] += change, for a topic in each lane. Whole rows are written, so that no address depends on a draw, and
+/// no load has to wait for a store of a single count.
+HWY_INLINE void bump(int32_t* counts, size_t topics, Counts topic, int32_t change) {
+  for (size_t k = 0; k < topics; k += kWidth) {
+    const auto is_topic = hn::Eq(hn::Add(hn::Iota(kCounts, 0), hn::Set(kCounts, k)), topic);
+    const Counts before = hn::LoadU(kCounts, counts + k);
+    hn::StoreU(hn::IfThenElse(is_topic, hn::Add(before, hn::Set(kCounts, change)), before), kCounts, counts + k);
+  }
 }
 
-/// Each lane plus all those before it.
-template <int kShift = 1>
+/// Each lane moves up, and zeros come in.
+HWY_INLINE Vector shifted(Vector lanes, int places) {
+  const Counts sources = hn::Iota(kCounts, -places);
+  const Vector moved = hn::TableLookupLanes(lanes, hn::IndicesFromVec(kFloats, hn::Max(sources, hn::Zero(kCounts))));
+  return hn::IfThenZeroElse(hn::RebindMask(kFloats, hn::Lt(sources, hn::Zero(kCounts))), moved);
+}
+
+/// Each lane plus all those before it. Every draw waits for the one before, so this takes few rounds, not few steps.
 HWY_INLINE Vector running_sums(Vector terms) {
-  if constexpr (kShift >= kWidth) {
-    return terms;
-  } else {
-    const auto sources = hn::Iota(kCounts, -kShift);
-    const auto moved = hn::TableLookupLanes(terms, hn::IndicesFromVec(kFloats, hn::Max(sources, hn::Zero(kCounts))));
-    const auto is_first = hn::RebindMask(kFloats, hn::Lt(sources, hn::Zero(kCounts)));
-    return running_sums<2 * kShift>(hn::Add(terms, hn::IfThenZeroElse(is_first, moved)));
-  }
+  const auto round = [](Vector sums, int step) HWY_ATTR {
+    return hn::Add(hn::Add(sums, shifted(sums, step)), hn::Add(shifted(sums, 2 * step), shifted(sums, 3 * step)));
+  };
+  return kWidth > 4 ? round(round(terms, 1), 4) : round(terms, 1);
 }
 
 HWY_INLINE Vector last_lane(Vector lanes) {
@@ -90,16 +95,18 @@ void draw_topics_kernel(TopicDraws draws, Random& source) {
   int32_t by_author = std::reduce(draws.of_author, draws.of_author + draws.topics);
   int32_t by_subject = std::reduce(draws.of_subject, draws.of_subject + draws.topics);
   alignas(64) std::array<float, kMostTopics> weights;
+  alignas(64) std::array<float, kMostTopics> sides;  // Negative where a topic, if drawn, is the subject's.
 
   for (size_t unit = 0; unit < draws.origins.size(); ++unit) {
     const std::span words(draws.words + draws.starts[unit], draws.words + draws.starts[unit + 1]);
     const auto count = [&](Origin origin, int32_t change) HWY_ATTR {
-      for (const uint32_t word : words) bump(draws.of_words[word].data(), origin.topic, change);
-      bump(draws.of_all_words, origin.topic, change * static_cast<int32_t>(words.size()));
+      const Counts topic = hn::Set(kCounts, origin.topic);
+      for (const uint32_t word : words) bump(draws.of_words[word].data(), draws.topics, topic, change);
+      bump(draws.of_all_words, draws.topics, topic, change * static_cast<int32_t>(words.size()));
       // The side cannot be predicted, so nothing branches on it.
       const int32_t of_subject = change * static_cast<int32_t>(origin.is_subjects);
-      bump(draws.of_author, origin.topic, change - of_subject);
-      bump(draws.of_subject, origin.topic, of_subject);
+      bump(draws.of_author, draws.topics, topic, change - of_subject);
+      bump(draws.of_subject, draws.topics, topic, of_subject);
       by_author += change - of_subject;
       by_subject += of_subject;
     };
@@ -109,11 +116,14 @@ void draw_topics_kernel(TopicDraws draws, Random& source) {
     const float author_scale = (by_author + kSwitchPrior) * (by_subject + all_priors);
     const float subject_scale = (draws.author_units - 1 - by_author + kSwitchPrior) * (by_author + all_priors);
     if (words.size() > 1) chances_of_words(draws, words, weights.data());
+    const Vector side_point = hn::Set(kFloats, random.uniform());
     Vector total = hn::Zero(kFloats);
     for (size_t k = 0; k < draws.topics; k += kWidth) {
+      const Vector of_subject =
+          hn::Mul(hn::Set(kFloats, subject_scale), plus_prior(draws.of_subject + k, kMixturePrior));
       const Vector prior =
-          hn::MulAdd(hn::Set(kFloats, author_scale), plus_prior(draws.of_author + k, kMixturePrior),
-                     hn::Mul(hn::Set(kFloats, subject_scale), plus_prior(draws.of_subject + k, kMixturePrior)));
+          hn::MulAdd(hn::Set(kFloats, author_scale), plus_prior(draws.of_author + k, kMixturePrior), of_subject);
+      hn::Store(hn::MulSub(side_point, prior, of_subject), kFloats, &sides[k]);
       const Vector chance =
           words.size() > 1 ? hn::Load(kFloats, &weights[k]) : chance_of_word(draws, k, words[0], 0, 0);
       const Vector sums = running_sums(hn::Mul(prior, hn::IfThenElseZero(is_topic(draws, k), chance)));
@@ -127,10 +137,7 @@ void draw_topics_kernel(TopicDraws draws, Random& source) {
       topic += hn::CountTrue(kFloats, hn::Lt(hn::Load(kFloats, &weights[k]), point));
     }
     topic = std::min(topic, draws.topics - 1);
-    const float of_author = author_scale * (draws.of_author[topic] + kMixturePrior);
-    const float of_subject = subject_scale * (draws.of_subject[topic] + kMixturePrior);
-    const Origin origin{static_cast<uint8_t>(topic), random.uniform() * (of_author + of_subject) < of_subject};
-    count(draws.origins[unit] = origin, 1);
+    count(draws.origins[unit] = {static_cast<uint8_t>(topic), std::signbit(sides[topic])}, 1);
   }
   source = random;
 }

@@ -31,6 +31,7 @@ Kind gru4rec();
 Kind narm();
 Kind sasrec();
 Kind a3ncf();
+Kind hss();
 Kind youtube();
 Kind ensemble();
 
@@ -54,7 +55,7 @@ std::span<const Kind> all_kinds() {
       indexed(autoencoder()), indexed(cdae()), indexed(autorec()), indexed(mult_dae()), indexed(mult_vae()),
       indexed(time_svdpp()), rrn(),
       indexed(gru4rec()), indexed(narm()), indexed(sasrec()),
-      a3ncf(),
+      a3ncf(), hss(),
       indexed(youtube()), ensemble(),
   });
   // clang-format on

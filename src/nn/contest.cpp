@@ -27,7 +27,8 @@ Contest::Contest(Tape& tape, const Parameter& table, Rivals rivals, RankingLoss 
       rival_columns_(columns_of(tape, table.value, rivals.rows)),
       rival_gradient_(tape.matrix(rivals.rows.size(), table.value.cols)) {}
 
-void Contest::add(Tensor x, std::span<const uint32_t> targets, std::span<const Exemption> exemptions) {
+void Contest::add(Tensor x, std::span<const uint32_t> targets, std::span<const Exemption> exemptions,
+                  const float* weights) {
   const Tensor target_scores = dots(tape_, x, look_up(tape_, table_, targets), {});
   for (size_t first = 0; first < x.rows(); first += kRun) {
     const size_t count = std::min(kRun, x.rows() - first);
@@ -40,11 +41,13 @@ void Contest::add(Tensor x, std::span<const uint32_t> targets, std::span<const E
       float* const row = scores[exemption.place].data();
       std::fill(row + column_of(exemption.first), row + column_of(exemption.end), kHopeless);
     }
-    add_run(x.slice(first, count), scores, targets.subspan(first, count), target_scores.slice(first, count));
+    add_run(x.slice(first, count), scores, targets.subspan(first, count), target_scores.slice(first, count),
+            weights != nullptr ? weights + first : nullptr);
   }
 }
 
-void Contest::add_run(Tensor x, View<float> scores, std::span<const uint32_t> targets, Tensor target_scores) {
+void Contest::add_run(Tensor x, View<float> scores, std::span<const uint32_t> targets, Tensor target_scores,
+                      const float* weights) {
   const size_t count = x.rows();
   std::array<uint32_t, kRun> padded_targets{};
   std::array<float, kRun> slopes{};
@@ -54,6 +57,9 @@ void Contest::add_run(Tensor x, View<float> scores, std::span<const uint32_t> ta
   std::copy_n(target_scores.value.data, count, slopes.begin());
   compute::rank({loss_, penalty_, rivals_.rows.data(), rivals_.weights.data(), padded_targets.data(), scores,
                  slopes.data(), factors.data(), losses.data()});
+  for (size_t i = 0; weights != nullptr && i < count; ++i) {
+    for (float* term : {&losses[i], &slopes[i], &factors[i]}) *term *= weights[i];
+  }
   tape_.add_loss(std::accumulate(losses.begin(), losses.begin() + count, 0.0));
   std::copy_n(slopes.begin(), count, target_scores.gradient.data);
 

@@ -32,13 +32,16 @@ class Contest {
   Contest(Tape& tape, const Parameter& table, Rivals rivals, RankingLoss loss, float penalty);
 
   /// `x` is a variable, and `targets` must last until the backward pass. Exemptions are for the cross-entropy alone.
-  void add(Tensor x, std::span<const uint32_t> targets, std::span<const Exemption> exemptions = {});
+  /// Unless `weights` is null, each example's loss is multiplied by its own.
+  void add(Tensor x, std::span<const uint32_t> targets, std::span<const Exemption> exemptions = {},
+           const float* weights = nullptr);
 
   /// Gives the table the rivals' gradient from all the lots.
   void finish();
 
  private:
-  void add_run(Tensor x, View<float> scores, std::span<const uint32_t> targets, Tensor target_scores);
+  void add_run(Tensor x, View<float> scores, std::span<const uint32_t> targets, Tensor target_scores,
+               const float* weights);
 
   Tape& tape_;
   Parameter table_;

@@ -101,6 +101,25 @@ Tensor recur(Tape& tape, const compute::Cell& cell, Packing packing, Tensor inpu
   return out.columns(0, units);
 }
 
+Tensor advance(Tape& tape, const compute::Cell& cell, Tensor inputs, Tensor weights, Tensor before) {
+  const Tensor recalled = linear(tape, before, weights);
+  // The cell works in the product's gradient, and leaves just that there.
+  compute::gather(recalled.value, nullptr, recalled.gradient);
+  const View<float> after = tape.matrix(before.rows(), before.cols());
+  const auto step_at = [=](size_t i) {
+    return compute::CellStep{after.cols, inputs.value[i].data(), recalled.gradient[i].data(), before.value[i].data(),
+                             after[i].data()};
+  };
+  for (size_t i = 0; i < after.rows; ++i) cell.forward(step_at(i));
+  const Tensor out = tape.variable(after);
+  tape.on_backward([=] {
+    for (size_t i = 0; i < after.rows; ++i) {
+      cell.backward(step_at(i), {out.gradient[i].data(), inputs.gradient[i].data(), before.gradient[i].data()});
+    }
+  });
+  return out;
+}
+
 Tensor discounted_sums(Tape& tape, Packing packing, Tensor x, float discount, View<float> carried) {
   const View<float> sums = tape.matrix(x.rows(), x.cols());
   compute::gather(x.value, nullptr, sums);

@@ -15,6 +15,9 @@ namespace recsys::nn {
 Tensor recur(Tape& tape, const compute::Cell& cell, Packing packing, Tensor inputs, Tensor weights,
              View<float> carried = {});
 
+/// One step from the states `before`, a variable that does get a gradient, of a cell whose whole state is hidden.
+Tensor advance(Tape& tape, const compute::Cell& cell, Tensor inputs, Tensor weights, Tensor before);
+
 /// out[t] = x[t] + discount out[t - 1]
 Tensor discounted_sums(Tape& tape, Packing packing, Tensor x, float discount, View<float> carried = {});
 

@@ -126,6 +126,15 @@ void append(const Part& part, Corpus& corpus) {
 
 }  // namespace
 
+size_t bytes_of(std::span<const Review> reviews) {
+  return std::transform_reduce(reviews.begin(), reviews.end(), size_t{0}, std::plus(),
+                               [](const Review& review) { return std::min(review.text.size(), kMostReviewBytes); });
+}
+
+size_t Admission::usual_count(std::span<const Review> reviews) {
+  return std::clamp<size_t>(bytes_of(reviews) / 200'000, 2, 10);
+}
+
 Corpus Corpus::read(std::vector<Review> reviews, const Admission& admission, compute::Workers& workers) {
   std::vector<Part> parts(2 * workers.threads());
   workers.run(parts.size(), [&](size_t i) {

@@ -14,8 +14,14 @@ struct Review {
   uint32_t subject;
 };
 
+/// Of all that is read of them.
+size_t bytes_of(std::span<const Review> reviews);
+
 /// Which words a vocabulary takes. It never takes one that only a single author wrote.
 struct Admission {
+  /// A `least_count` that suits so much text.
+  static size_t usual_count(std::span<const Review> reviews);
+
   size_t least_count;
   size_t most_words;  ///< The commonest.
 };

@@ -22,14 +22,14 @@ bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 // and returns its length; otherwise 0.
 
 size_t read_tag(std::string_view text, std::string& plain) {
-  constexpr std::array<std::string_view, 8> kBlocks{"br", "p", "div", "li", "tr", "h1", "h2", "h3"};
+  constexpr std::array<std::string_view, 11> kBlocks{"br", "hr", "p", "div", "li", "td", "th", "h1", "h2", "h3", "h4"};
   const size_t name = text.starts_with("</") || text.starts_with("<!") ? 2 : 1;
   if (name >= text.size() || !(name == 2 || is_lower(text[name]) || is_upper(text[name]))) return 0;
   const size_t end = text.find_first_of("<>", name);
   if (end == std::string_view::npos || text[end] != '>') return 0;
   std::string folded;
   fold(text.substr(name, text.find_first_of(" />", name) - name), folded);
-  plain += std::ranges::find(kBlocks, folded) != kBlocks.end() ? '\n' : ' ';
+  if (std::ranges::find(kBlocks, folded) != kBlocks.end()) plain += '\n';
   return end + 1;
 }
 

@@ -6,6 +6,7 @@
 #include "tune/breakdown.hpp"
 #include "tune/learning_curve.hpp"
 #include "tune/report.hpp"
+#include "tune/writing.hpp"
 
 namespace recsys::tune {
 namespace {
@@ -20,7 +21,7 @@ Exam prepare(const Plan& plan, const data::Snapshot& data, const data::Snapshot*
 
 /// Trains the entrant unless it is served already, and says in `row` what was trained, and what lies behind its grades.
 Grades enter(const Entrant& entrant, const Plan& plan, const Exam& exam, const Breakdown& breakdown,
-             const models::Means& shared, Json& row) {
+             WritingExam& writing, const models::Means& shared, Json& row) {
   const auto progress = [&](std::string_view stage, double fraction) {
     shared.progress(fmt::format("{}: {}", entrant.name, stage), fraction);
   };
@@ -38,6 +39,7 @@ Grades enter(const Entrant& entrant, const Plan& plan, const Exam& exam, const B
   }
   Grades grades = sit(exam, deployment, means);
   row.update(breakdown.describe(deployment, grades));
+  writing.sit(entrant.name, deployment, means);
   deployment = {};  // The next models need its memory.
   if (plan.has_learning_curves) {
     row["learning_curve"] = learning_curve(exam, train, entrant.served != nullptr ? nullptr : &grades, means);
@@ -65,11 +67,12 @@ Json evaluate(const serve::State& state, const data::Snapshot* test, const Json&
   Json report = describe(exam, plan.holdout);
   const Breakdown breakdown(exam, plan.samples);
   report.update(breakdown.describe());
+  WritingExam writing(exam);
   std::optional<Grades> baseline;
   for (const Entrant& entrant : plan.entrants) {
     Json row{{"name", entrant.name}};
     try {
-      Grades grades = enter(entrant, plan, exam, breakdown, left, row);
+      Grades grades = enter(entrant, plan, exam, breakdown, writing, left, row);
       row.update(describe(grades, baseline ? &*baseline : nullptr, exam.protocol.task));
       if (!baseline) baseline = std::move(grades);
     } catch (const Error& error) {
@@ -78,6 +81,7 @@ Json evaluate(const serve::State& state, const data::Snapshot* test, const Json&
     }
     report["models"].push_back(std::move(row));
   }
+  report.update(writing.describe());
   return report;
 }
 

@@ -67,7 +67,9 @@ std::string stored_weights(const std::string& path) {
 std::vector<Json> other_values(const Option& option, const Json& used) {
   std::vector<Json> values(option.choices.begin(), option.choices.end());
   if (used.is_boolean()) values.emplace_back(!used.get<bool>());
-  if (used.is_string() && option.choices.empty()) values = {"price,weight", Shop::part(0, 0)};
+  if (used.is_string() && option.choices.empty()) {
+    values.emplace_back(option.name == "attributes" ? "price,weight" : Shop::part(0, 0));
+  }
   if (used.is_array()) values = {Json::array({"mf"})};
   if (used.is_number()) {
     const double number = used;

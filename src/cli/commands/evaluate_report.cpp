@@ -38,6 +38,24 @@ void print_metrics(const Json& models, const Cells& metrics) {
   table.print();
 }
 
+// A row for each figure, and a column for each writer.
+void print_writing(const Json& writing) {
+  Table table;
+  Cells heading{"against " + count_of(writing["cases"], "held-out review")};
+  for (const Json& writer : writing["writers"]) heading.push_back(writer["name"]);
+  table.add(heading);
+  for (const char* metric :
+       {"bleu1", "bleu4", "precision4", "rouge1", "rouge2", "rougeL", "rougeSU4", "feature_coverage", "feature_match",
+        "distinct", "features_used", "feature_overlap", "words", "answered"}) {
+    Cells row{metric};
+    for (const Json& writer : writing["writers"])
+      row.push_back(fmt::format("{:.3g}", writer["metrics"][metric].get<double>()));
+    table.add(row);
+  }
+  fmt::print("\n");
+  table.print();
+}
+
 void print_costs(const Json& models, bool of_lists) {
   const auto microseconds = [](double seconds) { return fmt::format("{:.1f} us", seconds * 1e6); };
   const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
@@ -63,6 +81,7 @@ void print_evaluation(const Json& report) {
   protocol.emplace_back("", "± is a 95% confidence interval; the JSON has one for every metric");
   print_lines(protocol);
   for (const Cells& metrics : metric_names(report)) print_metrics(report["models"], metrics);
+  if (report.contains("writing")) print_writing(report["writing"]);
   print_costs(report["models"], report.contains("at"));
   const LabelledLines notes = evaluation_notes(report);
   if (!notes.empty()) fmt::print("\n");

@@ -260,18 +260,14 @@ Aspects::Learned Aspects::learn(Training& training, const RatedReviews& data) {
 Aspects::Aspects(const Loading& loading)
     : count_(loading.options.integer("aspects")), by_sentence_(loading.options.choice("unit") == "sentence") {
   const Weights& weights = *loading.weights;
-  const auto strings = [&](std::string_view name) {
-    const auto bytes = weights.values<char>(name);
-    return std::string_view(bytes.data(), bytes.size());
-  };
   if (count_ == 0) fail(RECSYS_CORRUPT, "aspects", "the model is damaged: it has no aspects");
   if (weights.has("aspects.attributes")) {
-    for (std::string_view packed = strings("aspects.attributes"); attributes_.size() < count_;) {
+    for (std::string_view packed = stored_strings(weights, "aspects.attributes"); attributes_.size() < count_;) {
       names_.push_back({attributes_.emplace_back(pop_string(packed))});
       check_text(attributes_.back(), "a model's attribute", RECSYS_CORRUPT);
     }
   } else if (weights.has("words")) {
-    vocabulary_.emplace(strings("words"));
+    vocabulary_.emplace(stored_strings(weights, "words"));
     log_chances_ = weights.matrix("aspects.log_chances", vocabulary_->size(), width_of(count_));
     for (size_t word = 0; word < log_chances_.rows; ++word) is_stop_.push_back(log_chances_[word][0] == 0);
     names_ = top_words(*vocabulary_, is_stop_, log_chances_, count_);

@@ -5,11 +5,18 @@ foreach(layer base compute text data index nn store models serve tune engine)
 endforeach()
 add_library(recsys_core STATIC ${core_sources})
 target_include_directories(recsys_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(recsys_core SYSTEM PUBLIC base/patches)
 target_include_directories(recsys_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_compile_options(recsys_core PRIVATE -fno-math-errno)
 target_link_libraries(recsys_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads recsys_warnings
   PRIVATE ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy ICU::uc SQLite::SQLite3 TBB::tbb)
+
+# A fuzzer learns nothing from the branches of arithmetic, and watching them would take most of its time.
+if(RECSYS_SANITIZE MATCHES "fuzzer")
+  list(FILTER core_sources INCLUDE REGEX "/src/(compute|nn)/")
+  set_source_files_properties(${core_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(recsys_api OBJECT ${api_sources})

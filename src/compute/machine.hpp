@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
-/// What this process may use: the machine's, or its container's share where cgroup v2 sets one.
+/// What this process may use: the machine's, or less where its affinity mask or a control group above it says so.
 namespace recsys::compute {
 
-size_t usable_memory();
-size_t usable_cores();
+/// `root` holds the folders proc and sys.
+size_t usable_memory(const std::string& root = "");
+size_t usable_cores(const std::string& root = "");
 
 }  // namespace recsys::compute

@@ -9,28 +9,50 @@
 namespace recsys::data {
 
 void Descriptions::put(uint32_t number, const Json& attributes) {
-  std::vector<Term> fresh;
-  for_each_term(attributes, [&](std::string_view term) {
-    if (fresh.emplace_back(growing_->terms.add(term)) < term_count_) return;
-    growing_->hashes.make(term_count_) = hash_bytes(term);
-    growing_->versions_by_term.add_key(term_count_++);
-  });
-  std::ranges::sort(fresh);
-  fresh.erase(std::ranges::unique(fresh).begin(), fresh.end());
-  const std::span<const Term> old = terms(number);
-  if (std::ranges::equal(fresh, old)) return;
+  const auto term_of = [](Descriptions& all, std::string_view spelling) {
+    const Term term = all.growing_->terms.add(spelling);
+    if (term == all.term_count_) {
+      all.growing_->hashes.make(term) = hash_bytes(spelling);
+      all.growing_->versions_by_term.add_key(all.term_count_++);
+    }
+    return term;
+  };
+  const auto describe = [](Descriptions& all, uint32_t owner, std::vector<Term>& fresh) {
+    std::ranges::sort(fresh);
+    fresh.erase(std::ranges::unique(fresh).begin(), fresh.end());
+    const std::span<const Term> old = all.terms(owner);
+    if (std::ranges::equal(fresh, old)) return;
 
-  const uint32_t version = version_count_++;
-  growing_->owners.make(version) = number;
-  for (const Term term : old) --holders_.edit(term);
-  for (const Term term : fresh) {
-    ++holders_.edit(term);
-    growing_->versions_by_term.append(term, version);
+    const uint32_t version = all.version_count_++;
+    all.growing_->owners.make(version) = owner;
+    for (const Term term : old) --all.holders_.edit(term);
+    for (const Term term : fresh) {
+      ++all.holders_.edit(term);
+      all.growing_->versions_by_term.append(term, version);
+    }
+    all.described_ += static_cast<int>(old.empty()) - static_cast<int>(fresh.empty());
+    Term* const kept = std::pmr::polymorphic_allocator<Term>(&all.growing_->arena).allocate(fresh.size());
+    std::ranges::copy(fresh, kept);
+    all.entries_.edit(owner) = {kept, static_cast<uint32_t>(fresh.size()), version};
+  };
+
+  std::vector<Term> fresh;
+  for_each_term(attributes, [&](std::string_view spelling) { fresh.push_back(term_of(*this, spelling)); });
+  describe(*this, number, fresh);
+
+  // Stock and prices change without end. Once old versions outnumber the others, these move to new tables, and the old
+  // tables go with the last snapshot that uses them.
+  constexpr size_t kLeastOldVersions = 1024;
+  if (version_count_ < size_t{2} * described_ + kLeastOldVersions) return;
+  Descriptions compact;
+  for (uint32_t version = 0; version < version_count_; ++version) {
+    const uint32_t owner = growing_->owners[version];
+    if (entries_[owner].version != version) continue;
+    fresh.clear();
+    for (const Term term : terms(owner)) fresh.push_back(term_of(compact, growing_->terms.name(term)));
+    describe(compact, owner, fresh);
   }
-  described_ += static_cast<int>(old.empty()) - static_cast<int>(fresh.empty());
-  Term* const kept = std::pmr::polymorphic_allocator<Term>(&growing_->arena).allocate(fresh.size());
-  std::ranges::copy(fresh, kept);
-  entries_.edit(number) = {kept, static_cast<uint32_t>(fresh.size()), version};
+  *this = std::move(compact);
 }
 
 void Descriptions::seal() {

@@ -131,6 +131,55 @@ TEST_CASE("queries during retrains, swaps and rollbacks never fail, and never se
   CHECK(seen[0].by_version[1].scores != seen[0].by_version[3].scores);
 }
 
+TEST_CASE("filters and likeness hold while stock flips, beside a second writer and retrains") {
+  const Scratch scratch;
+  const Shop shop{.users = 60, .items = 60, .events_per_user = 6};
+  const Engine engine(scratch.path(), {{"durability", "process"}, {"retrain", {{"events", 5}}}, {"busy_timeout", 100}});
+  const Engine other(scratch.path(), {{"durability", "process"}, {"busy_timeout", 100}});
+  engine.add(shop.events());
+  engine.put_items(shop.item_attributes());
+  engine.train({{"model", "item-knn"}});
+  // Each put stocks either the odd items or the even ones, so no answer may mix them.
+  const auto flip = [&](const Engine& writer, size_t round) {
+    Json stock;
+    for (size_t k = 0; k < shop.items; ++k) stock[Shop::item(k)] = {{"in_stock", (k + round) % 2 == 0}};
+    writer.put_items(stock);
+  };
+  flip(engine, 0);
+
+  std::atomic<int> faults = 0;
+  std::vector<std::jthread> readers;
+  for (const char* relation : {"alike", "together"}) {
+    readers.emplace_back([&, relation](const std::stop_token& stop) {
+      const Json rules{{"filter", {{"in_stock", true}}}, {"relation", relation}, {"diversity", 0.3}};
+      for (; !stop.stop_requested(); std::this_thread::yield()) {
+        const Ids items = engine.recommend({.similar_to = {Shop::item(0)}, .rules = rules.dump()}).items;
+        const auto odd = std::ranges::count_if(items, [&](const auto& item) { return shop.aisle_of(item) % 2 == 1; });
+        faults += items.size() == 10 && odd % 10 == 0 ? 0 : 1;
+      }
+    });
+  }
+  // Often enough for the old descriptions to be cleared away twice.
+  for (size_t round = 1; round <= 40; ++round) {
+    flip(round % 2 == 0 ? engine : other, round);
+    (round % 3 == 0 ? engine : other).add({{.user = Shop::user(round), .item = Shop::item(round)}});
+  }
+  wait_until([&] { return engine.describe()["slots"]["default"].contains("retrain"); });
+  readers.clear();
+  CHECK(faults == 0);
+
+  const Engine never_flipped;
+  never_flipped.add(shop.events());
+  never_flipped.put_items(shop.item_attributes());
+  flip(never_flipped, 0);
+  const Ask alike{.similar_to = {Shop::item(1)}, .count = 60, .rules = R"({"sources": ["content"]})"};
+  const std::vector<double> expected = never_flipped.recommend(alike).scores;
+  const std::vector<double> scores = engine.recommend(alike).scores;
+  REQUIRE(scores.size() == expected.size());
+  REQUIRE(!scores.empty());
+  for (size_t i = 0; i < scores.size(); ++i) CHECK(scores[i] == doctest::Approx(expected[i]));
+}
+
 TEST_CASE("an answer from a snapshot does not change when later events arrive") {
   const Shop shop;
   const Engine engine;

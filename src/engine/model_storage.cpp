@@ -1,5 +1,7 @@
 #include "engine/model_storage.hpp"
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -42,12 +44,14 @@ serve::Deployment deploy(const Json& record, std::shared_ptr<const models::Model
   serve::Deployment deployment{.trained_events = record.at("events"), .trained_meaning = record.at("meaning")};
   try {
     const auto recipe = models::Recipe::from(report.at("recipe"));
+    if (recipe.kind->load == nullptr) fail(RECSYS_CORRUPT, "model", "the model is damaged: its recipe names no model");
     if (!ready) ready = recipe.kind->load({read(record.at("bundle")), recipe.options, data, workers});
     deployment.model = std::move(ready);
     deployment.name = recipe.kind->name.data();
     deployment.version = report.at("version");
   } catch (const Error& error) {
-    if (error.status != RECSYS_CORRUPT && error.status != RECSYS_INVALID_ARGUMENT) throw;
+    constexpr std::array kFaultsOfModel{RECSYS_CORRUPT, RECSYS_INVALID_ARGUMENT, RECSYS_TOO_LARGE};
+    if (std::ranges::count(kFaultsOfModel, error.status) == 0) throw;
     report["error"] = error.what();
   }
   deployment.report = report.dump();

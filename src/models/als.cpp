@@ -138,7 +138,9 @@ class Als final : public VectorModel {
  public:
   explicit Als(const Loading& loading)
       : VectorModel(loading),
-        items_(item_vectors(), loading.options, loading.workers),
+        items_(weights().matrix("item.vectors", items().size(),
+                                compute::round_up(loading.options.integer("factors"), compute::kLanes)),
+               loading.options, loading.workers),
         mean_confidence_(weights().values("mean_confidence", 1)[0]) {}
 
  private:

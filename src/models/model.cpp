@@ -1,5 +1,6 @@
 #include "models/model.hpp"
 
+#include "base/error.hpp"
 #include "base/per_thread.hpp"
 #include "base/strings.hpp"
 
@@ -23,7 +24,13 @@ data::RowMap<Id> read_ids(const Weights& weights, const data::Snapshot& data) {
   std::vector<Id> ids;
   for (std::string_view names(bytes.data(), bytes.size()); !names.empty();)
     ids.push_back(data.find<Id>(pop_string(names)));
-  return data::RowMap(std::move(ids));
+  data::RowMap rows(std::move(ids));
+  for (Row row = 0; row < rows.size(); ++row) {
+    if (rows.id(row) != Id::kNone && rows.row(rows.id(row)) != row) {
+      fail(RECSYS_CORRUPT, kIdsTensor<Id>, "the model is damaged: an id comes twice in \"{}\"", kIdsTensor<Id>);
+    }
+  }
+  return rows;
 }
 
 Basket& empty_basket() {

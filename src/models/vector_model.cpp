@@ -1,13 +1,26 @@
 #include "models/vector_model.hpp"
 
+#include "base/error.hpp"
 #include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::models {
+namespace {
+
+compute::View<const float> table_in(const Weights& weights, size_t items) {
+  constexpr size_t kWidest = 16384;
+  const auto table = weights.matrix("item.vectors", items);
+  if (table.cols == 0 || table.cols > kWidest) {
+    fail(RECSYS_CORRUPT, "item.vectors", "the model is damaged: it has {} vectors of {} numbers", items, table.cols);
+  }
+  return table;
+}
+
+}  // namespace
 
 VectorModel::VectorModel(const Loading& loading)
     : Model(loading),
-      item_vectors_(weights().matrix("item.vectors", items().size())),
+      item_vectors_(table_in(weights(), items().size())),
       search_(weights(), item_vectors_, loading.workers),
       cache_(item_vectors_.cols) {
   if (weights().has("user.vectors"))

@@ -1,6 +1,7 @@
 #include "serve/predict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
@@ -36,7 +37,9 @@ class Predictor {
     const auto [lowest, highest] = state.data.settings().rating_scale;
     picks_.clear();
     for (size_t i = 0; i < names.size(); ++i) {
-      picks_.push_back({names[i], std::clamp<double>(ratings_[i], lowest, highest), deployment.name});
+      // Finite weights can still overflow.
+      const double rating = std::isnan(ratings_[i]) ? (lowest + highest) / 2 : ratings_[i];
+      picks_.push_back({names[i], std::clamp(rating, lowest, highest), deployment.name});
     }
     if (question_.rules().explaining_slot) explain_ratings(question_, items_, picks_);
     return question_.answer(picks_);

@@ -3,13 +3,23 @@
 #include <array>
 #include <memory>
 
+#include "base/error.hpp"
 #include "base/per_thread.hpp"
 
 namespace recsys::models {
+namespace {
+
+/// Training puts its choice in the place of a 0.
+size_t chosen_length(size_t length) {
+  if (length == 0) fail(RECSYS_CORRUPT, "length", "the model is damaged: it reads no events");
+  return length;
+}
+
+}  // namespace
 
 LiveStates::LiveStates(const SequenceNetwork& network, size_t length, size_t bytes)
     : network_(network),
-      length_(length),
+      length_(chosen_length(length)),
       memory_size_(network.table.value.cols + network.carried_size + length * network.kept_size),
       entries_(std::max<size_t>(1, bytes / (sizeof(float) * (memory_size_ + length)))),
       items_(entries_.size(), length),

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
+#include "data/intake.hpp"
 
 namespace recsys::models {
 namespace {
@@ -40,6 +41,8 @@ Period Period::of(const Training& training) {
 
 Period Period::from(const Weights& weights) {
   const std::span<const double> ends = weights.values<double>("period", 2);
+  for (const double end : ends) data::check_time(end, RECSYS_CORRUPT);
+  if (ends[0] >= ends[1]) fail(RECSYS_CORRUPT, "period", "the model is damaged: its period ends before it starts");
   return {ends[0], ends[1]};
 }
 

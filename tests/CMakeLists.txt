@@ -8,9 +8,16 @@ target_link_libraries(recsys_doctest_main PUBLIC doctest::doctest)
 target_compile_definitions(recsys_doctest_main INTERFACE
   RECSYS_DATA_DIR="${RECSYS_DATA_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+# The C ABI as a host would wrap it, and a generated shop.
+add_library(recsys_test_host STATIC support/check_fails.cpp support/engine.cpp support/shop.cpp)
+target_include_directories(recsys_test_host PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(recsys_test_host SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/src/base/patches)
+target_compile_options(recsys_test_host PRIVATE -O1)
+target_link_libraries(recsys_test_host PUBLIC fmt::fmt nlohmann_json::nlohmann_json recsys_warnings PRIVATE doctest::doctest)
+
 # One program tests the insides and, through the objects that librecsys.so is made of, the C ABI.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/cli/")
+list(FILTER sources EXCLUDE REGEX "/tests/(cli|fuzz|robustness)/|/support/(check_fails|engine|shop)")
 if(RECSYS_SANITIZE STREQUAL "thread")
   list(FILTER sources INCLUDE REGEX "/support/|/(threads|workers|guest|conformance)_test")
 endif()
@@ -19,7 +26,7 @@ target_include_directories(recsys_tests PRIVATE .)
 # Compiling the tests takes far longer than running them.
 target_compile_options(recsys_tests PRIVATE $<IF:$<CONFIG:Sanitized>,-O0,-O1>)
 target_link_libraries(recsys_tests PRIVATE
-  recsys_api recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
+  recsys_api recsys_test_host recsys_core recsys_doctest_main rapidcheck SQLite::SQLite3 ${OpenMP_CXX_LIBRARIES})
 if(RECSYS_SANITIZE STREQUAL "thread")
   # Training is very slow under this sanitizer, so each model trains once, beside the tests of concurrent use.
   add_test(NAME library_threads COMMAND recsys_tests --test-suite-exclude=conformance)
@@ -37,3 +44,7 @@ if(NOT RECSYS_SANITIZE)
 endif()
 
 add_subdirectory(cli)
+# These fork, and replace the allocator, which the sanitizers do not survive.
+if(NOT RECSYS_SANITIZE)
+  add_subdirectory(robustness)
+endif()

@@ -83,6 +83,10 @@ void give(const Json& json, char** output) {
   if (*output == nullptr) throw std::bad_alloc();
 }
 
+void give_receipt(const Json& report, char** output) {
+  engine::after_commit([&] { give(report, output); });
+}
+
 void ProgressRelay::operator()(std::string_view stage, double fraction) const {
   if (callback_ == nullptr) return;
   const std::string name(stage);

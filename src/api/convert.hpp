@@ -72,6 +72,8 @@ Json object_from(const char* json, std::string_view name);
 
 /// Hands `json` to the host, if it wants it.
 void give(const Json& json, char** output);
+/// The same for the report of a write, which stands also if this fails.
+void give_receipt(const Json& report, char** output);
 
 /// Calls the host's callback, if there is one, and turns its wish to stop into an error.
 class ProgressRelay {

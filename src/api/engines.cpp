@@ -72,14 +72,14 @@ recsys_status recsys_train(recsys_engine* engine, const char* options, recsys_pr
   return guarded(error, [&] {
     cleared(report);
     const ProgressRelay relay(progress, user_data);
-    give(engine::train(required(engine, "engine").writer, object_from(options, "options"), relay), report);
+    give_receipt(engine::train(required(engine, "engine").writer, object_from(options, "options"), relay), report);
   });
 }
 
 recsys_status recsys_rollback(recsys_engine* engine, const char* slot, char** report, recsys_error** error) {
   return guarded(error, [&] {
     cleared(report);
-    give(engine::roll_back(required(engine, "engine").writer, slot_named(slot)), report);
+    give_receipt(engine::roll_back(required(engine, "engine").writer, slot_named(slot)), report);
   });
 }
 

@@ -61,7 +61,7 @@ recsys_status recsys_import_commit(recsys_import* import, char** report, recsys_
   const std::unique_ptr<recsys_import> owned(import);
   return guarded(error, [&] {
     cleared(report);
-    give(required(import, "import").commit(), report);
+    give_receipt(required(import, "import").commit(), report);
   });
 }
 

@@ -1,7 +1,6 @@
 #include "compute/background.hpp"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -65,7 +64,5 @@ ExitDelay::~ExitDelay() { --exit_delays; }
 bool ExitDelay::is_exiting() { return exiting; }
 
 void ExitDelay::move_to_front() { std::atexit(wait_for_delays); }
-
-int64_t process_id() { return getpid(); }
 
 }  // namespace recsys::compute

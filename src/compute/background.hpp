@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <stop_token>
 #include <thread>
@@ -24,8 +23,5 @@ class ExitDelay {
   /// Exit handlers run latest first, so this puts the wait before all that there are by now. Each call takes memory.
   static void move_to_front();
 };
-
-/// Differs in a child of fork, which has none of its parent's other threads.
-int64_t process_id();
 
 }  // namespace recsys::compute

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "base/per_thread.hpp"
 #include "compute/background.hpp"
 #include "compute/cpu.hpp"
+#include "compute/fork.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::compute {
@@ -121,7 +123,9 @@ void matmul(Operand a, Operand b, View<float> out, Into into) {
                     a.is_bf16};
   auto found = products.find(shape);
   const bool is_new = found == products.end();
+  std::optional<ForkDelay> delay;  // oneDNN locks its caches while it makes a product, and when that first runs.
   if (is_new) {
+    delay.emplace();
     // oneDNN shares a kernel between threads through a cache of its own. With this lock ThreadSanitizer can see that.
     static std::mutex creating;
     const std::scoped_lock lock(creating);

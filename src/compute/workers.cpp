@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "compute/fork.hpp"
 #include "compute/machine.hpp"
 
 #if defined(__x86_64__)
@@ -62,6 +63,16 @@ class TaskQueue {
   std::exception_ptr failure_;
 };
 
+/// The fork depth of the process that started oneTBB's threads. Its children lack them, and cannot start others.
+constexpr int64_t kNotStarted = -1;
+std::atomic<int64_t> pool_owner = kNotStarted;
+
+size_t threads_for(size_t wanted) {
+  if (wanted == 1 || (pool_owner != kNotStarted && pool_owner != fork_depth)) return 1;
+  // oneTBB prints a warning when it is asked for more threads than there are cores.
+  return std::min(wanted == 0 ? SIZE_MAX : wanted, usable_cores());
+}
+
 }  // namespace
 
 class Workers::Team {
@@ -76,6 +87,7 @@ class Workers::Team {
     for (size_t i = 1; i < threads; ++i) helpers.emplace_back([&] { queue.drain(); });
     queue.drain();
 #else
+    pool_owner.store(fork_depth, std::memory_order_relaxed);
     arena_.execute([&] { tbb::parallel_for(size_t{0}, threads, [&](size_t) { queue.drain(); }); });
 #endif
   }
@@ -84,10 +96,8 @@ class Workers::Team {
   tbb::task_arena arena_;
 };
 
-// oneTBB prints a warning when it is asked for more threads than there are cores.
 Workers::Workers(size_t threads)
-    : threads_(threads == 1 ? 1 : std::min(threads == 0 ? SIZE_MAX : threads, usable_cores())),
-      team_(threads_ > 1 ? std::make_unique<Team>(threads_) : nullptr) {}
+    : threads_(threads_for(threads)), team_(threads_ > 1 ? std::make_unique<Team>(threads_) : nullptr) {}
 
 Workers::~Workers() = default;
 

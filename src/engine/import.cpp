@@ -20,8 +20,8 @@ Import::Import(Writer& writer, const Json& options) : writer_(writer) {
 }
 
 void Import::append(Rows<data::NewEvent> events) {
-  if (!staging_) return;
   const auto state = writer_.state();
+  if (!staging_) return;
   data::Intake intake(names_, state->data.settings(),
                       {.now_by_default = false, .any_rating = state->data.rating_scale_is_open()});
   for (size_t row = 0; row < events.count; ++row) {
@@ -53,6 +53,7 @@ void Import::append(Rows<data::NewEvent> events) {
 }
 
 Json Import::commit() {
+  writer_.require_own();
   if (is_broken_) fail(RECSYS_OUT_OF_MEMORY, "", "the import ran out of memory earlier, and was discarded");
   Json report{{"added", 0}, {"repeated", true}};
   if (!staging_) return report;

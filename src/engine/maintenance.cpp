@@ -28,6 +28,7 @@ Maintenance::Maintenance(Writer& writer) : writer_(writer) {
 }
 
 void Maintenance::reconfigure(FunctionRef<void()> change) {
+  writer_.require_own();
   const std::scoped_lock lock(reconfiguring_);
   change();
   const auto runtime = writer_.runtime();

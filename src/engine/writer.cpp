@@ -3,11 +3,21 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "compute/background.hpp"
 
 namespace recsys::engine {
 
 using store::Transaction;
+
+void after_commit(FunctionRef<void()> work) try {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    fail(RECSYS_NOT_APPLIED, "", "the write is stored, but queries may not see it until a refresh succeeds: {}",
+         error.what());
+  }
+} catch (const std::bad_alloc&) {
+  throw NoMemoryAfterCommit();
+}
 
 Writer::Writer(const std::optional<std::string>& path, const Json& options)
     : Writer(path, std::make_shared<const Runtime>(options)) {}
@@ -15,22 +25,19 @@ Writer::Writer(const std::optional<std::string>& path, const Json& options)
 Writer::Writer(const std::optional<std::string>& path, const std::shared_ptr<const Runtime>& runtime)
     : read_only_(runtime->options.flag("read_only")),
       is_in_memory_(!path),
-      process_(compute::process_id()),
       log_(path, {read_only_, runtime->options.flag("create"), runtime->options.real("busy_timeout")}) {
   use(runtime);
   refresh();
 }
 
-bool Writer::is_inherited() const { return compute::process_id() != process_; }
-
 Marks Writer::marks() {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   return replica_ ? replica_->marks() : Marks();
 }
 
 void Writer::write(Prepare prepare, const std::shared_ptr<const models::Model>& trained) {
   require_writable();
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   Transaction transaction = log_.begin(Transaction::kWrite);
   if (is_behind()) {
     // Catching up on a large import takes long, and other processes should not wait for that.
@@ -41,49 +48,57 @@ void Writer::write(Prepare prepare, const std::shared_ptr<const models::Model>& 
   if (records.empty()) return;
   for (const store::Record& record : records) log_.append(record);
   transaction.commit();
-  try {
+  after_commit([&] {
     update([&](Replica& replica) {
       for (const store::Record& record : records) replica.apply(replica.position() + 1, record, log_, trained);
     });
-  } catch (const std::exception& error) {
-    fail(RECSYS_NOT_APPLIED, "", "the write is stored, but queries will not see it until a refresh succeeds: {}",
-         error.what());
-  }
+  });
 }
 
 void Writer::transact(FunctionRef<void(store::Log&)> work) {
   require_writable();
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   Transaction transaction = log_.begin(Transaction::kWrite);
   work(log_);
   transaction.commit();
 }
 
 void Writer::read(FunctionRef<void(const Replica&, store::Log&)> look) {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   const Transaction transaction = log_.begin(Transaction::kRead);
   catch_up();
   look(*replica_, log_);
 }
 
 void Writer::refresh() {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   catch_up_reading();
 }
 
 void Writer::set_options(const Json& changes) {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   use(std::make_shared<const Runtime>(runtime()->with(changes)));
 }
 
 void Writer::require_writable() const {
+  require_own();
   if (read_only_) fail(RECSYS_READ_ONLY, "read_only", "the engine was opened with \"read_only\"");
 }
 
+void Writer::refuse_inherited() {
+  fail(RECSYS_INVALID_ARGUMENT, "engine",
+       "this engine was opened before a fork, and is the parent process's; open another in the child");
+}
+
+std::unique_lock<std::mutex> Writer::take_turn() {
+  require_own();
+  return std::unique_lock(mutex_);
+}
+
 void Writer::use(const std::shared_ptr<const Runtime>& runtime) {
+  runtime_.publish(runtime);  // First, since it alone can fail.
   log_.set_busy_timeout(runtime->options.real("busy_timeout"));
   log_.set_survives_power_loss(runtime->options.choice("durability") == "full");
-  runtime_.publish(runtime);
 }
 
 bool Writer::is_behind() { return !replica_ || replica_->position() != log_.last_position(); }

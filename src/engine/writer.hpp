@@ -7,14 +7,21 @@
 #include <vector>
 
 #include "base/published.hpp"
+#include "compute/fork.hpp"
 #include "engine/replica.hpp"
 #include "engine/runtime.hpp"
 #include "store/log.hpp"
 
 namespace recsys::engine {
 
+/// Stands for RECSYS_NOT_APPLIED where there is no memory for its message.
+struct NoMemoryAfterCommit : std::bad_alloc {};
+
+/// Runs what follows a commit. A failure there must not pass for one of the write, which the host would then repeat.
+void after_commit(FunctionRef<void()> work);
+
 /// The single writer: it commits to the file, applies to memory, and then publishes. Writes take turns; readers pin
-/// what was last published, and never meet the writer's lock.
+/// what was last published, and never meet the writer's lock. In a child of fork, an inherited one refuses everything.
 class Writer {
  public:
   using Records = std::vector<store::Record>;
@@ -23,12 +30,22 @@ class Writer {
 
   Writer(const std::optional<std::string>& path, const Json& options);
 
-  std::shared_ptr<const serve::State> state() const { return state_.pin(); }
-  std::shared_ptr<const Runtime> runtime() const { return runtime_.pin(); }
+  std::shared_ptr<const serve::State> state() const {
+    require_own();
+    return state_.pin();
+  }
+  std::shared_ptr<const Runtime> runtime() const {
+    require_own();
+    return runtime_.pin();
+  }
   Marks marks();
   bool is_in_memory() const { return is_in_memory_; }
   /// Whether this process is a child of fork, and the engine its parent's.
-  bool is_inherited() const;
+  bool is_inherited() const { return compute::fork_depth.load(std::memory_order_relaxed) != fork_depth_; }
+  /// It comes before every lock, which one of the parent's threads may have held.
+  void require_own() const {
+    if (is_inherited()) refuse_inherited();
+  }
 
   /// All or nothing. `trained` is the model that the records put into a slot.
   void write(Prepare prepare, const std::shared_ptr<const models::Model>& trained = nullptr);
@@ -51,6 +68,8 @@ class Writer {
  private:
   Writer(const std::optional<std::string>& path, const std::shared_ptr<const Runtime>& runtime);
 
+  [[noreturn]] static void refuse_inherited();
+  std::unique_lock<std::mutex> take_turn();
   void use(const std::shared_ptr<const Runtime>& runtime);
   bool is_behind();
   void catch_up();
@@ -60,7 +79,7 @@ class Writer {
   std::mutex mutex_;
   bool read_only_;
   bool is_in_memory_;
-  int64_t process_;
+  uint32_t fork_depth_ = compute::fork_depth;
   store::Log log_;
   std::unique_ptr<Replica> replica_;  ///< Null after a failure, until it is rebuilt from the log.
   Published<Runtime> runtime_;

@@ -85,7 +85,9 @@ void configure(Writer& writer, const Json& changes) {
       return {{.kind = store::Kind::kSettings, .text = settings.dump()}};
     });
   }
-  if (!options.empty()) writer.set_options(options);
+  if (options.empty()) return;
+  const auto set_options = [&] { writer.set_options(options); };
+  settings.empty() ? set_options() : after_commit(set_options);
 }
 
 void check_room(const data::Snapshot& data, uint64_t more_events) {

@@ -24,10 +24,6 @@ RecordView verified(Connection::Row row) {
 
 }  // namespace
 
-void Log::set_survives_power_loss(bool survives) {
-  connection_.script(survives ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-}
-
 void Log::append(RecordView record) {
   connection_.execute("INSERT INTO log(kind, checksum, names, text, numbers) VALUES (?, ?, ?, ?, ?)",
                       {static_cast<int64_t>(record.kind), checksum(record), record.names, record.text, record.numbers});

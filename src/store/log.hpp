@@ -19,7 +19,7 @@ class Log {
   /// These need none.
   Transaction begin(Transaction::Mode mode) { return {connection_, mode}; }
   void set_busy_timeout(double seconds) { connection_.set_busy_timeout(seconds); }
-  void set_survives_power_loss(bool survives);
+  void set_survives_power_loss(bool survives) { connection_.set_survives_power_loss(survives); }
 
   /// Positions count from 1, with no gaps.
   void append(RecordView record);

@@ -4,10 +4,12 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
+#include "base/clock.hpp"
 #include "base/function_ref.hpp"
 
 struct sqlite3;
@@ -15,7 +17,8 @@ struct sqlite3_stmt;
 
 namespace recsys::store {
 
-/// A SQLite connection whose failures are Errors that name the file. One thread uses it at a time.
+/// A SQLite connection whose failures are Errors that name the file. One thread uses it at a time. A child of fork must
+/// neither use nor destroy one that it inherits, but may open its own on the same file.
 class Connection {
  public:
   /// A string is bound as a blob.
@@ -47,8 +50,11 @@ class Connection {
   int64_t integer(const char* sql, Parameters parameters = {});
 
   int64_t last_rowid() const;
+  void begin(bool to_write);
   void rollback() noexcept;
-  void set_busy_timeout(double seconds);
+  /// Neither can fail. The second holds from the next transaction on.
+  void set_busy_timeout(double seconds) { patience_->seconds = seconds; }
+  void set_survives_power_loss(bool survives) { wants_sync_ = survives; }
   /// Off at first, so that merely looking at a file never rewrites it.
   void checkpoint_on_close();
 
@@ -58,9 +64,18 @@ class Connection {
     void operator()(sqlite3_stmt* statement) const;
   };
 
+  struct Patience {
+    double seconds = 0;
+    Stopwatch waited;
+  };
+
   void check(int code) const;
 
   std::string path_;
+  std::unique_ptr<Patience> patience_ = std::make_unique<Patience>();  ///< SQLite keeps its address.
+  bool wants_sync_ = true;
+  std::optional<bool> has_sync_;
+  bool owes_rollback_ = false;
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
 };
@@ -84,7 +99,7 @@ class Transaction {
   }
 
  private:
-  void begin() { connection_.execute(mode_ == kWrite ? "BEGIN IMMEDIATE" : "BEGIN"); }
+  void begin() { connection_.begin(mode_ == kWrite); }
 
   Connection& connection_;
   Mode mode_;

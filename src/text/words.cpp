@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
+#include "compute/fork.hpp"
 
 namespace recsys::text {
 namespace {
@@ -24,6 +25,7 @@ void check(UErrorCode status) {
 /// It follows the root locale, so that the host's does not change what a word is.
 struct WordBreaker {
   WordBreaker() {
+    const compute::ForkDelay delay;
     UErrorCode status = U_ZERO_ERROR;
     breaks.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
     check(status);

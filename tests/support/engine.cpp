@@ -1,7 +1,5 @@
 #include "support/engine.hpp"
 
-#include <doctest/doctest.h>
-
 #include <deque>
 
 namespace recsys::test {
@@ -96,20 +94,6 @@ void call(const std::function<recsys_status(recsys_error**)>& function) {
   failure.row = recsys_error_row(error);
   recsys_error_free(error);
   throw std::move(failure);
-}
-
-Failure check_fails(recsys_status status, const std::string& words, const std::function<void()>& action) {
-  Failure failure("it did not fail");
-  try {
-    action();
-  } catch (const Failure& caught) {
-    failure = caught;
-  }
-  const std::string message = failure.what();
-  INFO("expected \"", words, "\" in: ", message);
-  CHECK(failure.status == status);
-  CHECK(message.find(words) != std::string::npos);
-  return failure;
 }
 
 std::vector<recsys_event> to_abi(const Events& events) {

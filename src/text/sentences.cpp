@@ -24,7 +24,7 @@ bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 size_t read_tag(std::string_view text, std::string& plain) {
   constexpr std::array<std::string_view, 11> kBlocks{"br", "hr", "p", "div", "li", "td", "th", "h1", "h2", "h3", "h4"};
   const size_t name = text.starts_with("</") || text.starts_with("<!") ? 2 : 1;
-  if (name >= text.size() || !(name == 2 || is_lower(text[name]) || is_upper(text[name]))) return 0;
+  if (name >= text.size() || (name == 1 && !is_lower(text[1]) && !is_upper(text[1]))) return 0;
   const size_t end = text.find_first_of("<>", name);
   if (end == std::string_view::npos || text[end] != '>') return 0;
   std::string folded;
@@ -39,7 +39,7 @@ size_t read_reference(std::string_view text, std::string& plain) {
   if (end == std::string_view::npos || text[end] != ';') return 0;
   const std::string_view name = text.substr(1, end - 1);
   // Of those with names, only the apostrophes can be part of a word in text that is UTF-8 anyway.
-  UChar32 character = name == "apos" || name == "rsquo" ? '\'' : ' ';
+  UChar32 character = name == "apos" || name == "rsquo" ? u'\'' : u' ';
   if (name.starts_with('#')) {
     const bool is_hex = name.starts_with("#x") || name.starts_with("#X");
     std::from_chars(name.data() + (is_hex ? 2 : 1), name.data() + name.size(), character, is_hex ? 16 : 10);
@@ -77,7 +77,7 @@ struct Workspace {
 }  // namespace
 
 void for_each_sentence(std::string_view review, FunctionRef<void(std::span<const Token>, std::string_view)> visit) {
-  Workspace& work = per_thread<Workspace>();
+  auto& work = per_thread<Workspace>();
   std::vector<Token>& tokens = work.tokens;
   tokens.clear();
   // ICU takes a character that was cut in two for a symbol.

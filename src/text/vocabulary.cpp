@@ -20,7 +20,7 @@ Vocabulary::Vocabulary(std::string_view packed) {
 std::string Vocabulary::packed() const {
   std::string all;
   for (const Entry& entry : std::span(entries_).subspan(kEnd)) {
-    all += entry.style;
+    all += static_cast<char>(entry.style);
     push_string(all, entry.spelling);
   }
   return all;

@@ -38,6 +38,7 @@ struct WordBreaker {
 UChar32 pop_character(std::string_view& text) {
   UChar32 character = 0;
   int32_t length = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions)
   U8_NEXT_OR_FFFD(text, length, static_cast<int32_t>(text.size()), character);
   text.remove_prefix(length);
   return character;
@@ -58,6 +59,7 @@ std::optional<Token> as_mark(std::string_view spelling, bool is_joined) {
 void for_each_token(std::string_view text, FunctionRef<bool(const Token&)> visit) {
   icu::BreakIterator& breaks = *per_thread<WordBreaker>().breaks;
   UErrorCode status = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows
   const icu::LocalUTextPointer source(utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
   breaks.setText(source.getAlias(), status);
   check(status);

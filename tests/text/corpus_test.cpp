@@ -29,8 +29,8 @@ Strings sentences_of(std::string_view review) {
 
 /// Review k is by author k, and of subject k % subjects.
 Corpus corpus_of(const Strings& texts, uint32_t subjects = 1, size_t threads = 1, Admission admission = {2, 1000}) {
-  std::vector<Review> reviews;
-  for (uint32_t k = 0; k < texts.size(); ++k) reviews.push_back({texts[k], k, k % subjects});
+  std::vector<Review> reviews(texts.size());
+  for (uint32_t k = 0; k < texts.size(); ++k) reviews[k] = {texts[k], k, k % subjects};
   compute::Workers workers(threads);
   return Corpus::read(reviews, admission, workers);
 }

@@ -132,8 +132,8 @@ Aspects::Learned from_attributes(Training& training, const RatedReviews& data) {
   std::string packed;
   for (const std::string& name : names) push_string(packed, name);
   learned.weights.put_values("aspects.attributes", packed);
-  training.notes.push_back(fmt::format("the aspects are the {} attributes from \"{}\" to \"{}\"", names.size(),
-                                       names.front(), names.back()));
+  training.notes.push_back(
+      fmt::format(R"(the aspects are the {} attributes from "{}" to "{}")", names.size(), names.front(), names.back()));
   return learned;
 }
 

@@ -15,31 +15,44 @@ namespace recsys::compute::HWY_NAMESPACE {
 constexpr hn::CappedTag<float, kLanes> kFloats;
 constexpr size_t kWidth = hn::MaxLanes(kFloats);
 
+HWY_INLINE void softmax_of_first(float* row, size_t cols, size_t seen, float scale, bool favours_recent) {
+  // 1 for the query's own key, and 0 or less for those that it does not see.
+  const auto age = [=](size_t k) HWY_ATTR {
+    return hn::Sub(hn::Set(kFloats, static_cast<float>(seen) - static_cast<float>(k)), hn::Iota(kFloats, 0));
+  };
+  const auto sees = [=](size_t k) HWY_ATTR { return hn::Gt(age(k), hn::Zero(kFloats)); };
+
+  auto top = hn::Set(kFloats, -INFINITY);
+  for (size_t k = 0; k < seen; k += kWidth)
+    top = hn::IfThenElse(sees(k), hn::Max(top, hn::LoadU(kFloats, row + k)), top);
+  top = hn::MaxOfLanes(kFloats, top);
+
+  auto sum = hn::Zero(kFloats);
+  for (size_t k = 0; k < seen; k += kWidth) {
+    auto power = bounded_exp(kFloats, hn::Mul(hn::Set(kFloats, scale), hn::Sub(hn::LoadU(kFloats, row + k), top)));
+    power = hn::IfThenElseZero(sees(k), favours_recent ? hn::Div(power, age(k)) : power);
+    hn::StoreU(power, kFloats, row + k);
+    sum = hn::Add(sum, power);
+  }
+  const auto share = hn::Div(hn::Set(kFloats, 1), hn::SumOfLanes(kFloats, sum));
+  for (size_t k = 0; k < cols; k += kWidth) {
+    hn::StoreU(k < seen ? hn::Mul(share, hn::LoadU(kFloats, row + k)) : hn::Zero(kFloats), kFloats, row + k);
+  }
+}
+
 void causal_softmax_kernel(View<float> scores, size_t keys, float scale, bool favours_recent) {
   for (size_t q = 0; q < scores.rows; ++q) {
-    float* const row = scores[q].data();
-    const size_t seen = keys - scores.rows + q + 1;
-    // 1 for the query's own key, and 0 or less for those that it does not see.
-    const auto age = [=](size_t k) HWY_ATTR {
-      return hn::Sub(hn::Set(kFloats, static_cast<float>(seen) - static_cast<float>(k)), hn::Iota(kFloats, 0));
-    };
-    const auto sees = [=](size_t k) HWY_ATTR { return hn::Gt(age(k), hn::Zero(kFloats)); };
+    softmax_of_first(scores[q].data(), scores.cols, keys - scores.rows + q + 1, scale, favours_recent);
+  }
+}
 
-    auto top = hn::Set(kFloats, -INFINITY);
-    for (size_t k = 0; k < seen; k += kWidth)
-      top = hn::IfThenElse(sees(k), hn::Max(top, hn::LoadU(kFloats, row + k)), top);
-    top = hn::MaxOfLanes(kFloats, top);
-
-    auto sum = hn::Zero(kFloats);
-    for (size_t k = 0; k < seen; k += kWidth) {
-      auto power = bounded_exp(kFloats, hn::Mul(hn::Set(kFloats, scale), hn::Sub(hn::LoadU(kFloats, row + k), top)));
-      power = hn::IfThenElseZero(sees(k), favours_recent ? hn::Div(power, age(k)) : power);
-      hn::StoreU(power, kFloats, row + k);
-      sum = hn::Add(sum, power);
-    }
-    const auto share = hn::Div(hn::Set(kFloats, 1), hn::SumOfLanes(kFloats, sum));
-    for (size_t k = 0; k < scores.cols; k += kWidth) {
-      hn::StoreU(k < seen ? hn::Mul(share, hn::LoadU(kFloats, row + k)) : hn::Zero(kFloats), kFloats, row + k);
+void partial_softmax_kernel(View<float> scores, View<const uint32_t> counts) {
+  for (size_t r = 0; r < scores.rows; ++r) {
+    // With the width known, the loops vanish, and the CPU works on several rows at once.
+    if (scores.cols == kWidth) {
+      softmax_of_first(scores[r].data(), kWidth, std::clamp<size_t>(counts[r][0], 1, kWidth), 1, false);
+    } else {
+      softmax_of_first(scores[r].data(), scores.cols, counts[r][0], 1, false);
     }
   }
 }
@@ -100,12 +113,17 @@ HWY_AFTER_NAMESPACE();
 namespace recsys::compute {
 
 HWY_EXPORT(causal_softmax_kernel);
+HWY_EXPORT(partial_softmax_kernel);
 HWY_EXPORT(pass_softmax_kernel);
 HWY_EXPORT(additive_scores_kernel);
 HWY_EXPORT(pass_additive_scores_kernel);
 
 void causal_softmax(View<float> scores, size_t keys, float scale, bool favours_recent) {
   RECSYS_DISPATCH(causal_softmax_kernel)(scores, keys, scale, favours_recent);
+}
+
+void partial_softmax(View<float> scores, View<const uint32_t> counts) {
+  RECSYS_DISPATCH(partial_softmax_kernel)(scores, counts);
 }
 
 void pass_softmax(View<const float> shares, float scale, View<float> gradient) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "compute/memory.hpp"
 
 /// SIMD kernels for causal attention. Scores have a row for each query and a column for each key, padded to whole
@@ -10,7 +12,10 @@ namespace recsys::compute {
 /// from n steps before the query counts 1 / (n + 1) times.
 void causal_softmax(View<float> scores, size_t keys, float scale, bool favours_recent);
 
-/// Turns the gradient of the `shares` that `causal_softmax` gave into that of the scores.
+/// Replaces each row by the softmax of its first scores, and zeros. `counts` is a column of how many.
+void partial_softmax(View<float> scores, View<const uint32_t> counts);
+
+/// Turns the gradient of the `shares` that either of those gave into that of the scores.
 void pass_softmax(View<const float> shares, float scale, View<float> gradient);
 
 /// The arguments of scores[q][k] = weights . sigmoid(queries[q] + keys[k]), or their gradients. Rows fill whole

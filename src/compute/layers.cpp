@@ -137,9 +137,10 @@ void dot_each_kernel(View<const float> x, View<const float> y, float* out) {
 
 template <class T>
 HWY_INLINE void gather_as(View<const float> table, const uint32_t* rows, View<T> out) {
+  const size_t ahead = out.cols <= 2 * kLanes ? 6 * kAhead : kAhead;  // Short rows go by sooner than memory answers.
   for (size_t r = 0; r < out.rows; ++r) {
     const float* const from = table[rows != nullptr ? rows[r] : r].data();
-    if (rows != nullptr && r + kAhead < out.rows) prefetch(table[rows[r + kAhead]]);
+    if (rows != nullptr && r + ahead < out.rows) prefetch(table[rows[r + ahead]]);
     T* const to = out[r].data();
     for_lanes(out.cols, [=](auto d, size_t i) HWY_ATTR {
       if constexpr (std::is_same_v<T, float>) {
@@ -174,11 +175,12 @@ HWY_EXPORT(gather_bf16_kernel);
 
 namespace {
 
-/// Where `all` are single columns of equal length, each becomes one row, which the kernels take a register at a time.
+/// Where `all` are of one shape and have no gaps, each becomes one row, which the kernels take a register at a time.
 void lay_flat(auto&... all) {
   const size_t rows = std::max({all.rows...});
-  if (((all.rows == 0 || (all.rows == rows && all.stride == 1)) && ...)) {
-    ((all = {all.data, std::min<size_t>(all.rows, 1), all.rows}), ...);
+  const size_t cols = std::max({all.cols...});
+  if (((all.rows == 0 || (all.rows == rows && all.cols == cols && all.stride == cols)) && ...)) {
+    ((all = {all.data, std::min<size_t>(all.rows, 1), all.rows * all.cols}), ...);
   }
 }
 
@@ -195,6 +197,7 @@ void times_slope(Activation f, View<const float> out, View<float> gradient) {
 }
 
 void add_products(View<const float> a, View<const float> b, View<float> out) {
+  lay_flat(a, b, out);
   RECSYS_DISPATCH(add_products_kernel)(a, b, out);
 }
 
@@ -215,10 +218,12 @@ void scatter_add(View<const float> x, const float* weights, std::span<const uint
 void dot_each(View<const float> x, View<const float> y, float* out) { RECSYS_DISPATCH(dot_each_kernel)(x, y, out); }
 
 void gather(View<const float> table, const uint32_t* rows, View<float> out) {
+  if (rows == nullptr) lay_flat(table, out);
   RECSYS_DISPATCH(gather_kernel)(table, rows, out);
 }
 
 void gather(View<const float> table, const uint32_t* rows, View<Bf16> out) {
+  if (rows == nullptr) lay_flat(table, out);
   RECSYS_DISPATCH(gather_bf16_kernel)(table, rows, out);
 }
 

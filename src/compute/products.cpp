@@ -4,6 +4,8 @@
 #define HWY_TARGET_INCLUDE "compute/products.cpp"
 #include <hwy/foreach_target.h>
 
+#include <bit>
+
 #include "compute/lanes-inl.hpp"
 #include "compute/products.hpp"
 
@@ -13,6 +15,7 @@ namespace recsys::compute::HWY_NAMESPACE {
 constexpr bool kIsAvx512 = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL;
 /// A tile of the result stays in registers, beside one row of the right side.
 constexpr size_t kTileRows = 6;
+constexpr size_t kNarrowTileRows = 8;  // Fewer sums would wait for one another.
 constexpr size_t kTileVectors = kIsAvx512 ? 4 : 2;
 /// So many words of a strip of the right side stay in the first-level cache while all rows pass by.
 constexpr size_t kDepth = 96;
@@ -50,7 +53,7 @@ HWY_NOINLINE void multiply_strip(D d, Factor left, Factor right, View<float> out
     for (size_t i = 0; i < kRows * kVectors; ++i) hn::StoreU(sums[i], d, place(i));
   }
   if constexpr (kRows > 1) {
-    if (row < out.rows) multiply_strip<kPaired, kRows / 2, kVectors>(d, left, right, out, row, into);
+    if (row < out.rows) multiply_strip<kPaired, std::bit_floor(kRows - 1), kVectors>(d, left, right, out, row, into);
   }
 }
 
@@ -59,7 +62,7 @@ template <bool kPaired, size_t kVectors, class D>
 HWY_INLINE void multiply_strips(D d, const Factor& left, Factor right, View<float> out, Into into) {
   constexpr size_t kStrip = kVectors * hn::MaxLanes(D());
   for (; out.cols >= kStrip; out = out.block(0, kStrip, out.rows, out.cols - kStrip), right.data += kStrip) {
-    multiply_strip<kPaired, kTileRows, kVectors>(d, left, right, out, 0, into);
+    multiply_strip<kPaired, kVectors == 1 ? kNarrowTileRows : kTileRows, kVectors>(d, left, right, out, 0, into);
   }
   if constexpr (kVectors > 1) {
     multiply_strips<kPaired, kVectors - 1>(d, left, right, out, into);

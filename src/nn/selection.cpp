@@ -16,9 +16,7 @@ Tensor take_rows(Tape& tape, Tensor x, std::span<const uint32_t> rows) {
 Tensor softmax(Tape& tape, Tensor scores, std::span<const uint32_t> counts) {
   const View<float> shares = tape.matrix(scores.rows(), scores.cols());
   compute::gather(scores.value, nullptr, shares);
-  for (size_t row = 0; row < shares.rows; ++row) {
-    compute::causal_softmax(shares.slice(row, 1), counts[counts.size() == 1 ? 0 : row], 1, false);
-  }
+  compute::partial_softmax(shares, {counts.data(), shares.rows, 1, counts.size() == 1 ? 0U : 1U});
   const Tensor out = tape.variable(shares);
   tape.on_backward([=] {
     compute::pass_softmax(shares, 1, out.gradient);

@@ -71,9 +71,10 @@ def ours(work: str, split: str | None = None, **arguments: object) -> Figures:
     return output_of(BIN / "recsys_bench", work, json.dumps({"threads": THREADS, **arguments}), stdin=events)
 
 
-def judge(split: str, model: str, **options: object) -> Figures:
+def judge(split: str, model: str, budget: float | None = None, /, **options: object) -> Figures:
     """Trains through the command line, and scores on the split's test file."""
     settings = [part for name, value in options.items() for part in ("--set", f"{name}={value}")]
+    settings += ["--budget", str(budget)] if budget else []
     return output_of(sys.executable, JUDGE, "run", split, BIN / "recsys", "--model", model, *settings)
 
 

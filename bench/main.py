@@ -3,21 +3,36 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterable
+from typing import Protocol
 
 import approximate
+import automatic
+import cold_start
 import core
 import factors
 import neural
 import quality
 import ratings_over_time
 import reviews
+import rules
 import sequences
-from harness import DATA, JUDGE, Speed
+import youtube
+from harness import DATA, JUDGE
 
-Row = Speed | quality.Quality | reviews.Comparison | reviews.Explanation
+
+class Row(Protocol):
+    @property
+    def holds(self) -> bool: ...
+
+    def cells(self) -> dict[str, str]: ...
+
 
 GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "quality": quality.rows,
+    "auto": automatic.with_ten_minutes,
+    "auto-by-default": automatic.by_default,
+    "cold-start": cold_start.rows,
+    "rules": rules.rows,
     "queries": core.queries,
     "search": core.search,
     "approximate": approximate.rows,
@@ -31,6 +46,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "reviews": reviews.rows,
     "review-quality": reviews.quality,
     "explanations": reviews.explanations,
+    "youtube": youtube.rows,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

@@ -1,7 +1,7 @@
 """Each model with its default options, scored on a fixed split's test file by the independent judge."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness import judge
 
@@ -13,6 +13,7 @@ class Quality:
     metric: str
     must: float
     quick: bool = False  # Checked by every run of the tests.
+    options: dict[str, str] = field(default_factory=dict)
     value: float = 0
     train_seconds: float = 0
 
@@ -23,7 +24,7 @@ class Quality:
 
     def cells(self) -> dict[str, str]:
         return {
-            "Model": self.model,
+            "Model": " ".join([self.model, *map("=".join, self.options.items())]),
             "Split": self.split,
             "Metric": self.metric,
             "Ours": f"{self.value:.4f}",
@@ -60,6 +61,8 @@ TARGETS = [
     Quality("sasrec", "beauty-next", "ndcg@10", 0.045),
     Quality("time-svd++", "ml-100k-future", "rmse", 0.940, quick=True),
     Quality("rrn", "ml-100k-future", "rmse", 0.940, quick=True),
+    Quality("youtube", "ml-1m-next", "ndcg@10", 0.080, options={"ranker": "false"}),
+    Quality("youtube", "ml-1m-next", "ndcg@10", 0.100),
     Quality("a3ncf", "patio", "rmse", 0.997, quick=True),
     Quality("a3ncf", "baby", "rmse", 1.077, quick=True),
     Quality("a3ncf", "instruments", "rmse", 0.862, quick=True),
@@ -70,6 +73,6 @@ TARGETS = [
 def rows(only_quick: bool = False) -> Iterator[Quality]:
     for row in TARGETS:
         if row.quick or not only_quick:
-            figures = judge(row.split, row.model)
+            figures = judge(row.split, row.model, **row.options)
             row.value, row.train_seconds = figures[row.metric], figures["train_s"]
             yield row

@@ -12,9 +12,7 @@ Json clicks(const Json& arguments) {
   const Input input;
   const Engine engine = open_with(input, nullptr, arguments);
   fit(engine, arguments);
-  recsys_result* made = nullptr;
-  call(recsys_result_create, &made);
-  const std::unique_ptr<recsys_result, void (*)(recsys_result*)> result(made, recsys_result_free);
+  const Result result = new_result();
 
   std::string prefix;
   const double seconds = best_seconds([&] {

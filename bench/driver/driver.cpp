@@ -63,6 +63,12 @@ void Input::interleave() {
   interleaved_ids_ = std::move(ids);
 }
 
+Result new_result() {
+  recsys_result* made = nullptr;
+  call(recsys_result_create, &made);
+  return {made, recsys_result_free};
+}
+
 Engine open(const char* path, const Json& arguments) {
   recsys_engine* engine = nullptr;
   call(recsys_open, path, Json{{"threads", arguments.at("threads")}}.dump().c_str(), &engine);
@@ -106,6 +112,8 @@ int main(int argc, char** argv) try {
                                                                 {"sqlite-rows", sqlite_rows},
                                                                 {"clicks", clicks},
                                                                 {"topics", topics},
+                                                                {"two-stages", two_stages},
+                                                                {"rules", rules},
                                                                 {"trained-vectors", trained_vectors},
                                                                 {"approximate", approximate}};
   if (argc != 3) throw std::runtime_error("usage: recsys_bench WORK ARGUMENTS_JSON < EVENTS.csv; bench/run calls it");

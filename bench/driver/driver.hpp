@@ -23,6 +23,8 @@ Json train(const Json& arguments);
 Json queries(const Json& arguments);
 Json clicks(const Json& arguments);
 Json threads(const Json& arguments);
+Json two_stages(const Json& arguments);
+Json rules(const Json& arguments);
 Json search(const Json& arguments);
 Json approximate(const Json& arguments);
 Json trained_vectors(const Json& arguments);
@@ -55,6 +57,10 @@ void call(Function function, Args... args) {
 
 using Engine = std::unique_ptr<recsys_engine, void (*)(recsys_engine*)>;
 
+using Result = std::unique_ptr<recsys_result, void (*)(recsys_result*)>;
+
+Result new_result();
+
 /// In memory, with a null path.
 Engine open(const char* path, const Json& arguments);
 
@@ -76,6 +82,20 @@ double best_seconds(Work work, int rounds = 3) {
     best = std::min(best, clock.seconds());
   }
   return best;
+}
+
+/// The mean for a top-10 for each of `users`, after `prepare(request, i)`.
+template <class Prepare>
+double seconds_per_query(const Engine& engine, std::span<const char* const> users, Prepare prepare) {
+  const Result result = new_result();
+  return best_seconds([&] {
+           for (size_t i = 0; i < users.size(); ++i) {
+             recsys_request request{.size = sizeof request, .user = users[i]};
+             prepare(request, i);
+             call(recsys_recommend, engine.get(), &request, result.get());
+           }
+         }) /
+         users.size();
 }
 
 }  // namespace recsys::bench

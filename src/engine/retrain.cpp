@@ -71,7 +71,9 @@ class Attempt {
     const tune::Trial trial(data, serving(), incumbent_["events"], means);
     const tune::Grades old_grades = tune::sit(trial.exam(), reload_incumbent(trial.past(), workers), means);
 
-    const Json& asked = incumbent_["report"].at("asked");
+    Json asked = incumbent_["report"].at("asked");
+    if (const auto start = "/report/search/start"_json_pointer; incumbent_.contains(start))
+      asked["options"]["start"] = incumbent_[start];
     means.budget = policy.real("budget") > 0 ? policy.real("budget") : models::budget_from(asked);
     Json report{{"slot", slot_}};
     const models::Trained trained = train_as_asked(asked, trial.past(), means, report);

@@ -46,17 +46,27 @@ class Profile {
     return sum > 0 ? sum / std::sqrt(static_cast<float>(terms.size())) : 0;
   }
 
-  /// Calls `visit(number)` once for each of those, below `bound`, that share its rarest terms.
-  template <class Visit>
-  void search(size_t bound, Visit visit) {
-    constexpr size_t kMostVisits = 4096;
-    size_t left = kMostVisits;
+  /// Calls `visit(number)` once for each of those, below `bound`, that share its rarest terms and that `is_wanted`.
+  template <class IsWanted, class Visit>
+  void search(size_t bound, IsWanted is_wanted, Visit visit) {
+    constexpr size_t kEnoughFinds = 512;
+    constexpr size_t kMostFinds = 4096;
+    constexpr size_t kMostSteps = 32 * kMostFinds;
+    size_t finds = 0;
+    size_t steps = 0;
+    const auto goes_on = [&] { return finds < kMostFinds && steps < kMostSteps; };
     met_.reset(bound);
     std::ranges::sort(terms_);
-    for (size_t i = 0; i < terms_.size() && left > 0; ++i) {
-      descriptions_->walk(terms_[i].second, [&](uint32_t number) {
-        met_.add(number, 1);
-        return --left > 0;
+    for (const auto& [holders, term] : terms_) {
+      // Some of the many who hold a common term are only worth a visit where little else was found.
+      if (!goes_on() || (finds >= kEnoughFinds && finds + holders > kMostFinds)) break;
+      descriptions_->walk(term, [&](uint32_t number) {
+        ++steps;
+        if (is_wanted(number)) {
+          met_.add(number, 1);
+          ++finds;
+        }
+        return goes_on();
       });
     }
     met_.drain([&](uint32_t number, float) { visit(number); });
@@ -88,20 +98,23 @@ void offer_items(const data::Snapshot& data, Profile& profile, float popularity,
   if (top.eligibility().is_restricted()) {
     std::ranges::for_each(top.eligibility().candidates(), offer);
   } else {
-    profile.search(data.count(data::kItems), [&](uint32_t item) { offer(ItemId{item}); });
+    const index::Selection* const filter = top.eligibility().selection();
+    const auto passes = [=](uint32_t item) { return filter == nullptr || filter->contains(ItemId{item}); };
+    profile.search(data.count(data::kItems), passes, [&](uint32_t item) { offer(ItemId{item}); });
   }
 }
 
 /// An item scores the share of the peers who liked it, pulled towards its share of all users where they are few.
 void offer_peers_items(const data::Snapshot& data, data::UserId asker, size_t most_peers, index::TopK& top) {
-  constexpr size_t kDepth = 64;
+  constexpr size_t kDepth = 512;
   constexpr float kPeersOfPrior = 20;
   Profile& profile = Profile::empty_for(data.attributes(data::kUsers).descriptions());
   profile.add(number(asker), 1);
   auto& nearest = per_thread<index::Best, Profile>();
   nearest.reset(most_peers);
-  profile.search(data.count(data::kUsers), [&](uint32_t user) {
-    if (user != number(asker) && data.length(data::UserId{user}) > 0) nearest.offer(user, profile.likeness(user));
+  const auto can_vote = [&](uint32_t user) { return user != number(asker) && data.length(data::UserId{user}) > 0; };
+  profile.search(data.count(data::kUsers), can_vote, [&](uint32_t user) {
+    if (const float likeness = profile.likeness(user); likeness > 0) nearest.offer(user, likeness);
   });
 
   const auto peers = nearest.finish();

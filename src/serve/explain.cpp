@@ -1,15 +1,17 @@
-// The items behind a pick are found by experiment, and so for any model alike: ask again without one item of the
-// history, and see how far the pick's score falls.
+// The items behind a pick are found by experiment, and so for any model alike. An item of the history counts for the
+// geometric mean of two effects, if both are there: how far the pick's score falls without it, and how high it lifts
+// the pick when it is the whole history. For a linear model, each is that item's term.
 
 #include "serve/explain.hpp"
 
 #include <tsl/robin_map.h>
 
 #include <algorithm>
-#include <cfloat>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/per_thread.hpp"
+#include "base/random.hpp"
 #include "models/explainer.hpp"
 
 namespace recsys::serve {
@@ -23,6 +25,9 @@ constexpr size_t kShortHistory = 24;
 constexpr size_t kLatestSuspects = 4;
 constexpr size_t kMostSuspects = 64;
 
+/// An effect that random items share changes no rank, and so explains nothing.
+constexpr size_t kBystanders = 24;
+
 using Scores = tsl::robin_map<ItemId, float>;
 
 /// Finds the items behind the picks of one source.
@@ -30,31 +35,46 @@ class Inquest {
  public:
   Inquest(const Inquiry& inquiry, Source source, std::vector<ItemId> picks)
       : inquiry_(inquiry), history_(inquiry.query.history), source_(source), picks_(std::move(picks)) {
+    choose_bystanders();
     const Scores whole = scores_without(ItemId::kNone);
     for (const ItemId suspect : suspects()) {
-      const Scores without = scores_without(suspect);
-      for (const auto& [pick, score] : whole) {
-        const auto left = without.find(pick);
-        const float fall = left != without.end() ? score - left->second : std::max(std::abs(score), FLT_MIN);
-        if (fall > 0) falls_[pick].emplace_back(number(suspect), fall);
+      const std::vector<float> falls = differences(whole, scores_without(suspect));
+      const Scores alone = scores_with_only(suspect);
+      // Some models have nothing to say of a bare item, such as one that needs ratings.
+      const std::vector<float> lifts = alone.empty() ? falls : differences(alone, {});
+      for (size_t i = 0; i < picks_.size(); ++i) {
+        if (falls[i] > 0 && lifts[i] > 0)
+          effects_[picks_[i]].emplace_back(number(suspect), std::sqrt(falls[i]) * std::sqrt(lifts[i]));
       }
     }
   }
 
-  /// The greatest falls, each as its share of all.
+  /// The greatest effects, each as its share of all.
   Json causes_of(ItemId pick) {
-    std::vector<index::Scored>& falls = falls_[pick];
-    std::ranges::sort(falls, std::greater());
+    std::vector<index::Scored>& effects = effects_[pick];
+    std::ranges::sort(effects, std::greater());
     double total = 0;
-    for (const index::Scored fall : falls) total += fall.score();
+    for (const index::Scored effect : effects) total += effect.score();
     Json causes = Json::array();
-    for (const index::Scored fall : std::span(falls).first(std::min(falls.size(), kMostCauses))) {
-      causes.push_back({{"item", history_.snapshot().name(ItemId{fall.number()})}, {"weight", fall.score() / total}});
+    for (const index::Scored effect : std::span(effects).first(std::min(effects.size(), kMostCauses))) {
+      causes.push_back(
+          {{"item", history_.snapshot().name(ItemId{effect.number()})}, {"weight", effect.score() / total}});
     }
     return causes;
   }
 
  private:
+  void choose_bystanders() {
+    const uint32_t items = history_.snapshot().count(data::kItems);
+    Random random(0);
+    for (size_t i = 0; i < kBystanders; ++i) {
+      const ItemId item{random.below(items)};
+      if (std::ranges::count(picks_, item) == 0) bystanders_.push_back(item);
+    }
+    asked_ = picks_;
+    asked_.insert(asked_.end(), bystanders_.begin(), bystanders_.end());
+  }
+
   std::vector<ItemId> suspects() {
     std::vector<ItemId> all;  // Latest first.
     if (inquiry_.similar_to) {
@@ -74,6 +94,27 @@ class Inquest {
     return few;
   }
 
+  /// For each pick, beyond the bystanders' lower quartile. An item that was not offered scores 0.
+  std::vector<float> differences(const Scores& these, const Scores& those) const {
+    const auto difference = [&](ItemId item) {
+      const auto score = [&](const Scores& scores) { return scores.contains(item) ? scores.at(item) : 0; };
+      return score(these) - score(those);
+    };
+    std::vector<float> usual(bystanders_.size());
+    std::ranges::transform(bystanders_, usual.begin(), difference);
+    std::ranges::sort(usual);
+    std::vector<float> all;
+    for (const ItemId pick : picks_) all.push_back(difference(pick) - (usual.empty() ? 0 : usual[usual.size() / 4]));
+    return all;
+  }
+
+  Scores scores_with_only(const ItemId& item) {
+    if (inquiry_.similar_to) return scores(inquiry_.about({&item, 1}));
+    auto& history = per_thread<data::History, Inquest>();
+    history.load(history_.snapshot(), {}, {&item, 1});
+    return scores_for(history);
+  }
+
   Scores scores_without(ItemId left_out) {
     const auto given = inquiry_.similar_to.value_or(history_.extra());
     std::vector<ItemId> rest;
@@ -83,21 +124,26 @@ class Inquest {
     auto& history = per_thread<data::History, Inquest>();
     history.load(history_.snapshot(), history_.visitor(), rest);
     if (left_out != ItemId::kNone) history.leave_out(left_out);
+    return scores_for(history);
+  }
+
+  Scores scores_for(data::History& history) {
     return scores({inquiry_.deployment, {history, false, inquiry_.query.time, inquiry_.query.context}});
   }
 
   Scores scores(const Inquiry& inquiry) {
     Scores all;
-    for (const index::Scored one : probe_.score(inquiry, source_, picks_)) all[ItemId{one.number()}] = one.score();
+    for (const index::Scored one : probe_.score(inquiry, source_, asked_)) all[ItemId{one.number()}] = one.score();
     return all;
   }
 
   const Inquiry& inquiry_;
   data::History& history_;
   Source source_;
-  std::vector<ItemId> picks_;
+  std::vector<ItemId> picks_, bystanders_;
+  std::vector<ItemId> asked_;  ///< Both.
   Probe& probe_ = per_thread<Probe>();
-  tsl::robin_map<ItemId, std::vector<index::Scored>> falls_;
+  tsl::robin_map<ItemId, std::vector<index::Scored>> effects_;
 };
 
 Json boosts_of(const Question& question, const Found& found) {

@@ -66,8 +66,10 @@ std::span<const Found> Retrieval::reach(size_t depth) {
     top_.reset(eligibility_, wanted);
     if (rules_->sources[source]) inquiry_->ask(source, top_);
     const auto offered = top_.finish();
+    // A later piece may hold an item that the one before missed, or be scored on a scale of its own.
+    const float ceiling = given > 0 ? found_.back().score : INFINITY;
     for (const index::Scored best : offered) {
-      found_.push_back({ItemId{best.number()}, best.score(), source});
+      found_.push_back({ItemId{best.number()}, std::min(best.score(), ceiling), source});
       eligibility_.block(found_.back().item);
     }
     if (offered.size() == wanted) continue;

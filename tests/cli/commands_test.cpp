@@ -167,4 +167,21 @@ TEST_CASE("rollback serves the model before, and drop-model empties the slot") {
   check_says(shop.run({"info", "db"}), 0, {"No model yet"});
 }
 
+TEST_CASE_FIXTURE(Shop, "every rule is a flag, reasons are printed as text, and a pointless rule is named") {
+  check_says(import("item,brand,price\nkettle,\x1b[31macme,30\nmug,\x1b[31macme,5\n7,other,7\n", {"--items"}), 0, {});
+  CHECK(recommended({"--filter", R"({"price": {"$lt": 10}})"}) == Value{"mug", "7"});
+  CHECK(recommended({"--limit-per", "brand=1"}) == Value{"kettle", "pot, red", "7"});
+  CHECK(recommended({"--boost", R"({"filter": {"price": 7}, "weight": 3})", "-n", "2"}) == Value{"kettle", "7"});
+  CHECK(recommended({"--similar-to", "mug", "--relation", "alike", "-n", "1"}) == Value{"kettle"});
+  check_says(run({"recommend", "db", "--user", "2", "--sources", "neighbours", "--explain", "--boost",
+                  R"({"filter": {}, "weight": 2, "name": "\u001b[2Jsale"})"}),
+             0, {"because of mug", R"(\u001b[2Jsale: weight 2)"});
+  const auto warns = [](const Outcome& outcome, const char* words) {
+    return outcome.exit_code == 0 && outcome.err.find(words) != std::string::npos;
+  };
+  CHECK(warns(run({"recommend", "db", "--filter", R"({"prize": 5})"}), R"(did you mean "price")"));
+  CHECK(warns(run({"config", "db", R"(default_rules.filter={"price": "5"})"}), "with strings"));
+  check_says(run({"recommend", "db", "--filter", R"({"price": {"$less": 5}})"}), 2, {"filter.price"});
+}
+
 }  // namespace recsys::cli

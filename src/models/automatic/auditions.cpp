@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/error.hpp"
 
@@ -37,6 +38,7 @@ double Entry::seconds_to_finish() const {
 
 std::vector<Entry> Auditions::hold(std::span<const Contender> contenders) && {
   try_each(contenders);
+  if (entries_.empty() && quickest_) return {std::move(*quickest_)};
   const auto by_merit = [](const Entry& entry) { return -entry.showing.merit; };
   std::ranges::stable_sort(entries_, {}, by_merit);
   for (Entry& entry : entries_) {
@@ -60,18 +62,16 @@ double Auditions::best_merit() const {
 }
 
 void Auditions::try_each(std::span<const Contender> contenders) {
-  double last_network_seconds = 0;
-  bool networks_contend = true;
+  std::map<Contender::Cost, double> least_seconds;  // For the next of each sort to be worth trying.
   for (const Contender& contender : contenders) {
-    const bool is_network = contender.cost == Contender::Cost::kNetwork;
     // A model that can go on from its weights needs little time afterwards, and any other as much again.
     const double seconds = seconds_left() * (find_kind(contender.model).resumes ? 0.75 : 0.3);
-    if (seconds <= 0 || (is_network && (!networks_contend || seconds < last_network_seconds / 2))) continue;
+    if (seconds <= least_seconds[contender.cost]) continue;
     std::optional<Entry> entry = attempt(contender, contender.options, 1, seconds);
     if (!entry) continue;
-    if (is_network) {
-      last_network_seconds = entry->trained.seconds;
-      networks_contend = entry->showing.merit >= jury_.contending * best_merit();
+    if (contender.cost != Contender::Cost::kLight) {
+      const bool contends = entry->showing.merit >= jury_.contending * best_merit();
+      least_seconds[contender.cost] = contends ? entry->trained.seconds / 2 : INFINITY;
     }
     entries_.push_back(std::move(*entry));
   }
@@ -84,10 +84,14 @@ std::optional<Entry> Auditions::attempt(const Contender& contender, const Json& 
     recipe.options.set_integer("epochs", std::ceil(effort * recipe.options.integer("epochs")));
   }
   const Stopwatch clock;
-  // A model that trains in epochs stops by its budget. This stops the others, and answers that take too long.
+  double stage_start = 0;
+  // A model that trains in epochs stops by its budget. This stops the others, and answers that will take too long.
   const auto progress = [&](std::string_view stage, double fraction) {
     training_.progress(fmt::format("{}: {}", contender.model, stage), fraction);
-    if (clock.seconds() > 1.3 * seconds) throw OutOfTime();
+    const double now = clock.seconds();
+    if (fraction == 0) stage_start = now;
+    const bool is_steady = stage == Rehearsal::kAnswering && fraction > 0;
+    if ((is_steady ? stage_start + (now - stage_start) / fraction : now) > 1.3 * seconds) throw OutOfTime();
   };
   const Means means{training_.workers, progress, training_.memory_limit, 0.85 * seconds};
 
@@ -95,12 +99,15 @@ std::optional<Entry> Auditions::attempt(const Contender& contender, const Json& 
   std::optional<Entry> entry;
   try {
     Trained trained = recipe.train(past_, means);
-    Showing showing = jury_.judge(*trained.model, effort, {means, contender.model, past_, recipe.options, random_});
+    Showing showing = jury_.judge(trained, effort, {means, contender.model, past_, recipe.options, random_});
     row.update({{jury_.metric, showing.figure}, {"latency", showing.latency}});
-    if (showing.latency <= jury_.latency) {
-      entry = {&contender, options, std::move(trained), std::move(showing), clock.seconds()};
-    } else {
+    const bool is_too_slow = showing.latency > jury_.latency;
+    entry = {&contender, options, std::move(trained), std::move(showing), clock.seconds()};
+    if (is_too_slow) {
       row["error"] = "its queries are slower than \"latency\"";
+      if (effort == 1 && (!quickest_ || entry->showing.latency < quickest_->showing.latency))
+        quickest_ = std::move(entry);
+      entry.reset();
     }
   } catch (const OutOfTime&) {
     row["error"] = "it ran out of time";

@@ -35,7 +35,7 @@ class Auditions {
   struct Jury {
     const char* metric;
     /// Judges a model on so large a share of the slice.
-    FunctionRef<Showing(const Model&, double share, const Training&)> judge;
+    FunctionRef<Showing(const Trained&, double share, const Training&)> judge;
     double contending;  ///< The share of the best merit that makes a contender worth more time.
     double noticeable;  ///< The share by which a merit must rise to count as a gain.
     double latency;
@@ -47,7 +47,7 @@ class Auditions {
             Json& log)
       : training_(training), past_(past), jury_(jury), deadline_(deadline), seed_(seed), log_(log) {}
 
-  /// Those that finished, best first.
+  /// Those that finished and were quick enough, best first. If all were too slow, the quickest.
   std::vector<Entry> hold(std::span<const Contender> contenders) &&;
 
  private:
@@ -68,6 +68,7 @@ class Auditions {
   Json& log_;
   Random random_{seed_};
   std::vector<Entry> entries_;
+  std::optional<Entry> quickest_;  ///< Of those that were too slow.
 };
 
 }  // namespace recsys::models

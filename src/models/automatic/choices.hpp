@@ -10,16 +10,19 @@ struct Brief {
   uint64_t seed;
   double latency;
   std::vector<std::string> models;  ///< If there are any, it tries no others.
+  Json start;                       ///< Recipes whose options the contenders begin with.
   Json report = Json::object();
 
-  /// Leaves the wanted ones, and adds those that are missing: the raters among them, or the others.
+  /// Gives them their options from `start`, leaves the wanted ones, and adds those that are missing: the raters among
+  /// them, or the others.
   void keep_wanted(std::vector<Contender>& contenders, bool rating) const;
+  void note_winner(const Entry& entry);
 };
 
 /// Each fills its part of the cast, or leaves that empty if nothing could be tried. `deadline` is on the clock of the
 /// training, which is an ensemble's, and includes the time that the part will take to finish. The first leaves the
-/// ranker's options in the training, and the second returns the seconds that the raters still need.
+/// ranker's options in the training.
 void choose_members(Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief, Cast& cast);
-double choose_raters(Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief, Cast& cast);
+void choose_raters(Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief, Cast& cast);
 
 }  // namespace recsys::models

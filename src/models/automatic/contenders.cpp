@@ -23,6 +23,13 @@ bool is_mostly_sessions(const data::Snapshot& data) {
   return share_of_events(data, [](const data::Event& event) { return event.session != data::SessionId::kNone; }) > 0.5;
 }
 
+bool has_likes(const data::Snapshot& data) {
+  for (data::EventIndex i = 0; i < data.event_count(); ++i) {
+    if (data.is_liking(i)) return true;
+  }
+  return false;
+}
+
 bool has_attributes(const data::Snapshot& data, data::Space space) {
   return data.attributes(space).descriptions().described() > 0;
 }
@@ -34,15 +41,22 @@ size_t items_for_ease(const Means& means, double seconds) {
   return static_cast<size_t>(std::max(1.0, std::min({kMostItems, by_time, std::sqrt(means.memory_limit / 24.0)})));
 }
 
-void add_sequence_models(const data::Snapshot& data, std::vector<Contender>& all) {
-  const Contender gru4rec{"gru4rec", kNetwork, {{"factors", 2}, {"learning_rate", 2}, {"dropout", 1.6}}};
-  const Contender narm{"narm", kNetwork, {{"factors", 2}, {"dropout", 1.5}}};
-  const Contender sasrec{"sasrec", kNetwork, {{"factors", 1.7}, {"learning_rate", 2}, {"dropout", 1.6}}};
-  if (is_mostly_sessions(data)) {
-    all.insert(all.end(), {gru4rec, narm, sasrec});
-  } else {
-    all.insert(all.end(), {sasrec, gru4rec});
+/// The likeliest to win comes first.
+std::vector<Contender> sequence_models(const data::Snapshot& data) {
+  const Contender gru4rec{"gru4rec", kSequences, {{"factors", 2}, {"learning_rate", 2}, {"dropout", 1.6}}};
+  const Contender narm{"narm", kSequences, {{"factors", 2}, {"dropout", 1.5}}};
+  const Contender sasrec{"sasrec", kSequences, {{"factors", 1.7}, {"learning_rate", 2}, {"dropout", 1.6}}};
+  return is_mostly_sessions(data) ? std::vector{gru4rec, narm, sasrec} : std::vector{sasrec, gru4rec};
+}
+
+Contender session_knn_for(const data::Snapshot& data) {
+  constexpr uint32_t kLongVisit = 20;
+  Contender contender{"session-knn", kLight, {{"neighbours", 2}, {"decay", 1.4}, {"recent_items", 2}}};
+  // Its queries cost as much as the neighbours' histories are long.
+  if (data.event_count() > kLongVisit * size_t{std::max(data.count(data::kUsers), data.count(data::kSessions))}) {
+    contender.options = {{"neighbours", 64}, {"sample", 100}, {"depth", 50}};
   }
+  return contender;
 }
 
 }  // namespace
@@ -53,18 +67,20 @@ std::vector<Contender> list_contenders(const Rehearsal& rehearsal, const Means& 
       {"item-knn",
        kLight,
        {{"neighbours", 4}, {"shrink", 10}, {"activity_discount", 1.6}, {"popularity_discount", 1.6}}}};
-  if (rehearsal.is_by_time())
-    all.push_back({"session-knn", kLight, {{"neighbours", 2}, {"decay", 1.4}, {"recent_items", 2}}});
-  if (has_attributes(data, data::kItems)) all.push_back({"content", kLight, {{"decay", 1.5}, {"popularity", 4}}});
-
+  // Models of whole histories say little of the next step. There the best model of sequences must have its time first.
   const bool is_step_by_step = rehearsal.share_of_steps() > 0.5;
-  // Models of whole histories say little of the next step, so there they come after the models of sequences.
-  if (is_step_by_step) add_sequence_models(data, all);
+  const std::vector<Contender> sequential = sequence_models(data);
+  if (is_step_by_step) all.push_back(sequential.front());
+  if (rehearsal.is_by_time()) all.push_back(session_knn_for(data));
+  if (has_attributes(data, data::kItems)) all.push_back({"content", kLight, {{"decay", 1.5}, {"popularity", 4}}});
+  if (is_step_by_step) all.insert(all.end(), sequential.begin() + 1, sequential.end());
   all.push_back({"als", kLight, {{"factors", 2}, {"unobserved_weight", 2.5}, {"regularization", 1.7}}});
   all.push_back({"ease",
                  kLight,
                  {{"regularization", 3}, {"confidence_power", 2}},
                  {{"max_items", items_for_ease(means, seconds)}}});
+
+  if (rehearsal.is_by_time() && !is_step_by_step) all.insert(all.end(), sequential.begin(), sequential.end());
 
   const auto is_rich = [&](const data::Event& event) {
     return event.has(data::Event::kHasContext) || is_search(data, event);
@@ -97,9 +113,12 @@ std::vector<Contender> rating_contenders(const Rehearsal& rehearsal) {
   return all;
 }
 
+Json ratings_by_rule_of_thumb() { return {{"model", "mf"}, {"options", {{"factors", 0}}}}; }
+
 Json list_by_rule_of_thumb(const data::Snapshot& data) {
   constexpr size_t kEventsForFactors = 2000;
-  if (data.event_count() == 0 && has_attributes(data, data::kItems)) return {{"model", "content"}};
+  if (!has_likes(data) && has_attributes(data, data::kItems)) return {{"model", "content"}};
+  if (!has_likes(data) && data.rating_count() > 0) return ratings_by_rule_of_thumb();
   if (data.count(data::kUsers) < data.count(data::kSessions) / 4 &&
       data.count(data::kUsers) < data.event_count() / 100) {
     return {{"model", "session-knn"}};

@@ -17,10 +17,8 @@ struct Knob {
 };
 
 struct Contender {
-  enum class Cost {
-    kLight,    ///< It is always tried.
-    kNetwork,  ///< It is tried while there is time, and while the networks before it did not fall far behind.
-  };
+  /// A light one is always tried. The others are while there is time, and those of their sort did not fall far behind.
+  enum class Cost { kLight, kNetwork, kSequences };
 
   const char* model;
   Cost cost = Cost::kLight;
@@ -34,5 +32,6 @@ std::vector<Contender> rating_contenders(const Rehearsal& rehearsal);
 
 /// For data that is too small to validate on, or too large for the budget.
 Json list_by_rule_of_thumb(const data::Snapshot& data);
+Json ratings_by_rule_of_thumb();
 
 }  // namespace recsys::models

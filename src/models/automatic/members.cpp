@@ -77,7 +77,8 @@ class Combiner {
     }
     if (!lessons_ || seconds_left() < 2 * seconds_to_blend) return blend;
     Combination ranker = fit(training_.options.integer("ranker_hidden"));
-    return ranker.fitted.ndcg > (1 + kWorthKeeping) * blend.fitted.ndcg ? std::move(ranker) : std::move(blend);
+    const bool is_better = ranker.fitted.ndcg > (1 + kWorthKeeping) * blend.fitted.ndcg;
+    return is_better && latency_ + ranker.fitted.seconds <= brief_.latency ? std::move(ranker) : std::move(blend);
   }
 
  private:
@@ -112,7 +113,7 @@ class Combiner {
       brief_.report["lists"]["tried"].push_back({{"model", hidden > 0 ? "ranker" : "blend"},
                                                  {"members", names_of(members_)},
                                                  {"ndcg", fitted.ndcg},
-                                                 {"latency", latency_},
+                                                 {"latency", latency_ + fitted.seconds},
                                                  {"seconds", clock.seconds()}});
     }
     return {members_, own.options, std::move(fitted)};
@@ -147,8 +148,8 @@ class Combiner {
 void choose_members(Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief, Cast& cast) {
   const size_t cases = rehearsal.cases().size();
   const double seconds = deadline - training.clock.seconds();
-  const auto judge = [&](const Model& model, double share, const Training& own) {
-    Answers answers = rehearsal.ask(model, training.options.integer("depth"), own, std::ceil(share * cases));
+  const auto judge = [&](const Trained& trained, double share, const Training& own) {
+    Answers answers = rehearsal.ask(trained, training.options.integer("depth"), own, std::ceil(share * cases));
     const double ndcg = rehearsal.ndcg(answers, false);
     return Showing{ndcg, ndcg, answers.median_seconds, std::move(answers)};
   };
@@ -156,10 +157,13 @@ void choose_members(Training& training, const Rehearsal& rehearsal, double deadl
   std::vector<Contender> contenders = list_contenders(rehearsal, training, seconds);
   brief.keep_wanted(contenders, false);
   const double to_combine = std::min(seconds / 4, kSecondsToCombine * cases / training.workers.threads());
-  Json& report = brief.report["lists"] = {{"cases", cases}, {"tried", Json::array()}};
+  Json& report = brief.report["lists"] = {
+      {"cases", cases}, {"seen", rehearsal.allows_seen() ? "allow" : "exclude"}, {"tried", Json::array()}};
   const std::vector<Entry> entries =
       Auditions(training, rehearsal.past(), jury, deadline - to_combine, brief.seed, report["tried"]).hold(contenders);
   if (entries.empty()) return;
+  if (entries[0].showing.latency > brief.latency)
+    training.notes.emplace_back(R"(no model met the "latency", so the quickest was taken)");
 
   std::optional<Combiner::Combination> combined;
   try {
@@ -174,6 +178,7 @@ void choose_members(Training& training, const Rehearsal& rehearsal, double deadl
   const Entries members = combined ? combined->members : Entries{entries.data()};
   for (const Entry* entry : members) {
     cast.members.push_back(as_member(*entry));
+    brief.note_winner(*entry);
     cast.rehearsed.push_back(cast.members.back().then.is_null() ? nullptr : entry->trained.weights);
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/per_thread.hpp"
 #include "models/automatic/choices.hpp"
@@ -26,12 +27,17 @@ class RatingCases {
       if (!data.goes_on(visitors[i])) continue;
       history.load(data.whole, visitors[i]);
       const data::Visitor visitor{data.known(visitors[i].user), data.known(visitors[i].session)};
+      const bool is_new = std::ranges::min(history.events()) >= past_.event_count();
       for (const data::EventIndex index : history.events()) {
         const data::Event& event = data.whole.event(index);
         if (index < past_.event_count() || !event.has(data::Event::kHasRating)) continue;
-        cases_.push_back({visitor, data.known(event.item), event.time, static_cast<float>(data.whole.rating(index))});
+        cases_.push_back(
+            {visitor, data.known(event.item), event.time, static_cast<float>(data.whole.rating(index)), is_new});
       }
     }
+    // A newcomer's ratings would be folded in as they came. Judged all at once, they say little about the models.
+    const auto is_of_newcomer = std::mem_fn(&RatingCase::is_of_newcomer);
+    if (size() - std::ranges::count_if(cases_, is_of_newcomer) >= kLeastRatings) std::erase_if(cases_, is_of_newcomer);
   }
 
   size_t size() const { return cases_.size(); }
@@ -40,7 +46,7 @@ class RatingCases {
     Showing showing;
     showing.ratings.resize(std::ceil(share * size()));
     const Stopwatch clock;
-    training.in_steps("answering", showing.ratings.size(), [&](size_t begin, size_t end) {
+    training.in_steps(Rehearsal::kAnswering, showing.ratings.size(), [&](size_t begin, size_t end) {
       auto& history = per_thread<data::History, RatingCases>();
       for (size_t i = begin; i < end; ++i) {
         const RatingCase& one = cases_[i];
@@ -70,6 +76,7 @@ class RatingCases {
     ItemId item;
     double time;
     float rating;
+    bool is_of_newcomer;
   };
 
   const data::Snapshot& past_;
@@ -97,11 +104,11 @@ double vote(const RatingCases& cases, const std::vector<Entry>& entries, std::ve
 
 }  // namespace
 
-double choose_raters(Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief, Cast& cast) {
+void choose_raters(Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief, Cast& cast) {
   const RatingCases cases(rehearsal.data(), training.random);
-  if (cases.size() < kLeastRatings) return 0;
-  const auto judge = [&](const Model& model, double share, const Training& own) {
-    return cases.judge(model, share, own);
+  if (cases.size() < kLeastRatings) return;
+  const auto judge = [&](const Trained& trained, double share, const Training& own) {
+    return cases.judge(*trained.model, share, own);
   };
   const Auditions::Jury jury{"rmse", judge, 0.985, 0.0005, brief.latency};
   std::vector<Contender> contenders = rating_contenders(rehearsal);
@@ -109,19 +116,20 @@ double choose_raters(Training& training, const Rehearsal& rehearsal, double dead
   Json& report = brief.report["ratings"] = {{"cases", cases.size()}, {"tried", Json::array()}};
   const std::vector<Entry> entries =
       Auditions(training, rehearsal.past(), jury, deadline, brief.seed, report["tried"]).hold(contenders);
-  if (entries.empty()) return 0;
+  if (entries.empty()) return;
 
   std::vector<int> votes(entries.size());
   const double rmse = vote(cases, entries, votes);
   std::vector<std::string> names;
-  double seconds = 0;
+
   for (size_t i = 0; i < entries.size(); ++i) {
     if (votes[i] == 0) continue;
     // They start afresh from what they were given, so what they choose from the data is chosen from all of it.
     const Json recipe{{"model", entries[i].contender->model}, {"options", entries[i].options}, {"seed", brief.seed}};
     cast.raters.push_back({.recipe = Recipe::from(recipe), .weight = votes[i]});
     names.emplace_back(entries[i].contender->model);
-    seconds += entries[i].seconds_to_finish();
+    cast.seconds_for_raters += entries[i].seconds_to_finish();
+    brief.note_winner(entries[i]);
   }
   const Entry& best = entries[0];
   report.update({{"winner", {{"model", "mean"}, {"members", names}, {"rmse", rmse}}},
@@ -129,7 +137,6 @@ double choose_raters(Training& training, const Rehearsal& rehearsal, double dead
   training.notes.push_back(
       fmt::format("ratings are a weighted mean of {}: its held-out rmse is {:.4f}, and that of {} alone {:.4f}",
                   fmt::join(names, ", "), rmse, best.contender->model, best.showing.figure));
-  return seconds;
 }
 
 }  // namespace recsys::models

@@ -57,10 +57,10 @@ class Ranking {
     const nn::View<float> features = tape.matrix(items.size(), Slate::width(members.size()));
     slate.describe(items, facts_, features);
     asker.read(query);
-    const std::array<const Asker*, 1> askers{&asker};
-    const nn::Tensor scores = ranker_.score(tape, query.history.snapshot(), askers, items, features);
+    const std::span<float> scores = tape.array<float>(items.size());
+    ranker_.score(query.history.snapshot(), asker, items, features, scores);
     for (size_t row = 0; row < items.size(); ++row) {
-      const float score = scores.value.data[row];
+      const float score = scores[row];
       top.offer(items[row], unit_ > 0 ? static_cast<float>(unit_ * std::exp(std::min(score, 30.0F))) : score);
     }
   }

@@ -16,6 +16,7 @@ struct Cast {
   std::vector<std::shared_ptr<const Weights>> rehearsed;  ///< Of each member that has `then`.
   std::optional<Weights> ranker;                          ///< Without one, there is one member, and it answers alone.
   std::vector<Member> raters;
+  double seconds_for_raters = 0;  ///< Of the budget, which the members leave them.
 };
 
 /// Trains the cast on all the data, and writes it into the options, which are an ensemble's.

@@ -24,7 +24,7 @@ void rehearse(Training& training, Cast& cast) {
     member.recipe = trained.recipe;
     cast.rehearsed.push_back(member.then.is_null() ? nullptr : trained.weights);
     if (!training.options.flag("ranker")) continue;
-    answers.push_back(rehearsal.ask(*trained.model, training.options.integer("depth"), training));
+    answers.push_back(rehearsal.ask(trained, training.options.integer("depth"), training));
     training.notes.push_back(fmt::format("{} alone has an ndcg@{} of {:.4f} on held-out events",
                                          member.recipe.kind->name, Rehearsal::kCutoff,
                                          rehearsal.ndcg(answers.back(), true)));
@@ -51,6 +51,7 @@ Weights train_ensemble(Training& training) {
   if (options.list("members").empty()) options.set("members", has_ranker ? Json{"als", "item-knn"} : Json{"als"});
   Cast cast{.members = Member::all_in(options, "members", training.random.fork(4)),
             .raters = Member::all_in(options, "raters", training.random.fork(5))};
+  if (!cast.raters.empty() && std::isfinite(training.budget)) cast.seconds_for_raters = training.budget / 5;
   if (!has_ranker && cast.members.size() > 1) {
     fail(RECSYS_INVALID_ARGUMENT, "members", R"(without the "ranker", an ensemble has one of "members", not {})",
          cast.members.size());
@@ -67,12 +68,13 @@ Weights train_ensemble(Training& training) {
 Weights perform(Training& training, Cast cast) {
   Weights weights;
   cast.rehearsed.resize(cast.members.size());
-  const auto finish_all = [&](std::vector<Member>& members, std::string_view option, bool are_rehearsed) {
+  const auto finish_all = [&](std::vector<Member>& members, std::string_view option, bool are_rehearsed,
+                              double deadline) {
     Json recipes = Json::array();
     for (size_t i = 0; i < members.size(); ++i) {
       // A member that was rehearsed has its steps fixed, and the ranker counts on its being the same again.
       const bool is_fixed = are_rehearsed && members[i].then.is_null();
-      const double seconds = is_fixed ? INFINITY : (training.budget - training.clock.seconds()) / (members.size() - i);
+      const double seconds = is_fixed ? INFINITY : (deadline - training.clock.seconds()) / (members.size() - i);
       const Weights* const start = members[i].then.is_null() ? nullptr : cast.rehearsed[i].get();
       const Trained trained = train_within(training, members[i].recipe.kind->name, seconds, [&](const Means& means) {
         return members[i].finish(training.data, means, start);
@@ -82,8 +84,9 @@ Weights perform(Training& training, Cast cast) {
     }
     training.options.set(option, recipes);
   };
-  finish_all(cast.raters, "raters", false);
-  finish_all(cast.members, "members", cast.ranker.has_value());
+  finish_all(cast.members, "members", cast.ranker.has_value(), training.budget - cast.seconds_for_raters);
+  finish_all(cast.raters, "raters", false,
+             std::max(training.budget, training.clock.seconds() + cast.seconds_for_raters));
   if (cast.ranker) {
     weights.put_part("ranker", *cast.ranker);
     weights.put_part("facts", ItemFacts::of(training.data, training.workers));

@@ -1,5 +1,6 @@
 #include "models/ensemble/ranker.hpp"
 
+#include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 #include "models/bags.hpp"
 #include "nn/products.hpp"
@@ -13,6 +14,12 @@ using nn::Tensor;
 
 constexpr size_t kLatestItems = 20;
 constexpr float kSpread = 0.02F;
+
+/// It multiplies in the precision of training, which is twice as fast where the CPU has it.
+struct RoundingTape {
+  nn::Parameters none;
+  Tape tape{none, nn::Precision::kMixed};
+};
 
 size_t half_of(size_t units) { return compute::round_up(units / 2, compute::kLanes); }
 
@@ -88,18 +95,39 @@ Ranker::Ranker(nn::Source source, const Shape& shape)
 
 Tensor Ranker::score(Tape& tape, const data::Snapshot& data, std::span<const Asker* const> askers,
                      std::span<const ItemId> items, compute::View<const float> features) const {
+  return score(tape, data, encode(tape, askers), items, features);
+}
+
+void Ranker::score(const data::Snapshot& data, const Asker& asker, std::span<const ItemId> items,
+                   compute::View<const float> features, std::span<float> scores) const {
+  // So many rows stay in the first-level cache from layer to layer.
+  constexpr size_t kAtOnce = 24;
+  Tape& tape = per_thread<RoundingTape>().tape;
+  tape.reset();
+  const Tensor encoded = encode(tape, std::array{&asker});
+  for (size_t first = 0; first < items.size(); first += kAtOnce) {
+    const Tape::Scope scope(tape);
+    const size_t count = std::min(kAtOnce, items.size() - first);
+    const Tensor some = score(tape, data, encoded, items.subspan(first, count), features.slice(first, count));
+    std::copy_n(some.value.data, count, &scores[first]);
+  }
+}
+
+Tensor Ranker::encode(Tape& tape, std::span<const Asker* const> askers) const {
+  if (!tower_) return {};
+  const Tensor bias = tape.read(tower_->first.bias);
+  return tower_->embeddings ? tower_->embeddings->add_askers(tape, askers, bias) : bias;
+}
+
+Tensor Ranker::score(Tape& tape, const data::Snapshot& data, Tensor askers, std::span<const ItemId> items,
+                     compute::View<const float> features) const {
   const Tensor x = normalise(tape, features, scales_, tower_.has_value());
   const Tensor blended = dots(tape, x.columns(0, features.cols), tape.read(blend_), tape.read(bias_));
   if (!tower_) return blended;
 
-  // The askers' share of the first layer is worked out once for all their rows.
-  Tensor of_askers = tape.read(tower_->first.bias);
-  Tensor of_items = linear(tape, x, tape.read(tower_->first.weights));
-  if (tower_->embeddings) {
-    of_askers = tower_->embeddings->add_askers(tape, askers, of_askers);
-    of_items = tower_->embeddings->add_items(tape, data, items, of_items);
-  }
-  Tensor hidden = activate(tape, nn::Activation::kRelu, of_items, of_askers);
+  Tensor hidden = linear(tape, x, tape.read(tower_->first.weights));
+  if (tower_->embeddings) hidden = tower_->embeddings->add_items(tape, data, items, hidden);
+  hidden = activate(tape, nn::Activation::kRelu, hidden, askers);
   hidden = linear(tape, hidden, tape.read(tower_->second.weights));
   hidden = activate(tape, nn::Activation::kRelu, hidden, tape.read(tower_->second.bias));
   return dots(tape, hidden, tape.read(tower_->last), blended);

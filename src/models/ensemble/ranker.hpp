@@ -35,6 +35,10 @@ class Ranker {
   nn::Tensor score(nn::Tape& tape, const data::Snapshot& data, std::span<const Asker* const> askers,
                    std::span<const ItemId> items, compute::View<const float> features) const;
 
+  /// The same for one asker, with no gradient.
+  void score(const data::Snapshot& data, const Asker& asker, std::span<const ItemId> items,
+             compute::View<const float> features, std::span<float> scores) const;
+
  private:
   /// Features in one space of ids share a table, and each has its own weights.
   struct Embeddings {
@@ -58,6 +62,11 @@ class Ranker {
     nn::Parameter last;
     std::optional<Embeddings> embeddings;
   };
+
+  /// The askers' share of the first layer, a row for each or one for all. It is worked out once for all their items.
+  nn::Tensor encode(nn::Tape& tape, std::span<const Asker* const> askers) const;
+  nn::Tensor score(nn::Tape& tape, const data::Snapshot& data, nn::Tensor askers, std::span<const ItemId> items,
+                   compute::View<const float> features) const;
 
   compute::View<const float> scales_;
   nn::Parameter blend_, bias_;

@@ -24,7 +24,11 @@ constexpr float kRegularization = 10;
 
 std::vector<Option> ranker_options(bool as_youtube) {
   std::vector<std::string_view> losses{"softmax", "logistic"};
-  if (as_youtube) std::ranges::reverse(losses);
+  std::vector<std::string_view> gains{"strength", "value", "one"};
+  if (as_youtube) {
+    std::swap(losses[0], losses[1]);
+    std::swap(gains[0], gains[1]);
+  }
   return {
       Option::integer("depth", as_youtube ? 200 : 100, 1, 5000, "How many candidates each model proposes."),
       Option::integer("candidates", as_youtube ? 200 : 150, 1, 5000, "How many of all those proposed are ranked."),
@@ -32,7 +36,9 @@ std::vector<Option> ranker_options(bool as_youtube) {
                       "The most held-out queries that the ranker learns from and is judged by."),
       Option::choice("ranker_loss", losses,
                      "softmax: a liked item should beat the other candidates. logistic: a score is an expected gain."),
-      Option::flag("values", as_youtube, "A liking gains its value, such as the seconds watched, where it has one."),
+      Option::choice("gain", gains,
+                     "What a liking is worth to the ranker: its strength, by its type and its damped value; its value "
+                     "itself, such as the seconds watched; or one."),
       Option::integer("ranker_hidden", 64, 0, 2048,
                       "The width of the ranker's first layer; the second has half. 0: a linear blend."),
       Option::integer("ranker_embeddings", as_youtube ? 16 : 0, 0, 1024,
@@ -44,7 +50,11 @@ std::vector<Option> ranker_options(bool as_youtube) {
 }
 
 Rehearsal::Plan rehearsal_plan(const Options& options) {
-  return {static_cast<size_t>(options.integer("cases")), options.flag("values")};
+  using enum Rehearsal::Gain;
+  const std::string& gain = options.choice("gain");
+  return {static_cast<size_t>(options.integer("cases")), gain == "strength" ? kStrength
+                                                         : gain == "value"  ? kValue
+                                                                            : kOne};
 }
 
 Ranker::Shape ranker_shape(const Options& options, size_t members, const Weights& tables, const data::Snapshot& data) {
@@ -80,10 +90,10 @@ Lessons::Lessons(const Training& training, const Rehearsal& rehearsal, std::span
       choose_rows(one, candidates, training.random.fork(2).fork(i), lesson);
     }
     lesson.features.resize(std::max(kGroup, lesson.items.size()) * width_);
-    slate.describe(lesson.items, facts, {lesson.features.data(), lesson.items.size(), width_});
+    slate.describe(lesson.items, facts, {lesson.features.data(), lesson.items.size(), width_}, rehearsal.established());
     seconds[i] = clock.seconds();
   };
-  rehearsal.for_each(SIZE_MAX, training, "describing candidates", write);
+  rehearsal.for_each(SIZE_MAX, training, "describing candidates", false, write);
 
   for (uint32_t i = 0; i < lessons_.size(); ++i) {
     if (!lessons_[i].items.empty()) (rehearsal.cases()[i].is_judged ? judged_ : learned_).push_back(i);
@@ -195,9 +205,11 @@ Lessons::Fitted Lessons::fit(Training& training, double budget_share, std::span<
   if (judged_.size() >= kLeastJudged) objective.validate = [&] { return judge(ranker, training.workers); };
   models::fit(training, parameters, objective, schedule, {"the ranker", "ranker_steps", budget_share});
 
+  const Stopwatch clock;
   const double ndcg = judge(ranker, training.workers);
+  const double seconds = clock.seconds() * training.workers.threads() / std::max<size_t>(1, judged_.size());
   tables.tensors.merge(weights_from(std::move(parameters)).tensors);
-  return {std::move(tables), ndcg};
+  return {std::move(tables), ndcg, seconds};
 }
 
 void Lessons::add_loss(nn::Tape& tape, const Ranker& ranker, std::span<const uint32_t> examples,
@@ -229,14 +241,14 @@ double Lessons::judge(const Ranker& ranker, compute::Workers& workers) const {
   std::vector<double> ndcgs(judged_.size());
   workers.run_ranges(judged_.size(), 32, [&](size_t begin, size_t end) {
     index::Best best;
+    std::vector<float> scores;
     for (size_t k = begin; k < end; ++k) {
       const Lesson& lesson = lessons_[judged_[k]];
-      const std::array askers{&lesson.asker};
-      const nn::Tensor scores = ranker.score(nn::scratch_tape(), rehearsal_.past(), askers, lesson.items,
-                                             {lesson.features.data(), lesson.items.size(), width_});
+      scores.resize(lesson.items.size());
+      ranker.score(rehearsal_.past(), lesson.asker, lesson.items, {lesson.features.data(), scores.size(), width_},
+                   scores);
       best.reset(Rehearsal::kCutoff);
-      for (size_t row = 0; row < lesson.items.size(); ++row)
-        best.offer(number(lesson.items[row]), scores.value.data[row]);
+      for (size_t row = 0; row < lesson.items.size(); ++row) best.offer(number(lesson.items[row]), scores[row]);
       ndcgs[k] = rehearsal_.cases()[judged_[k]].ndcg(best.finish());
     }
   });

@@ -27,7 +27,8 @@ class Lessons {
 
   struct Fitted {
     Weights weights;
-    double ndcg;  ///< On the judged cases.
+    double ndcg;     ///< On the judged cases.
+    double seconds;  ///< That it takes for one of them.
   };
   /// Fits the ranker that the training's options describe, as if it could not see the scores of the `silenced` members.
   /// It stops when `budget_share` of the budget is gone.

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/split.hpp"
-#include "models/model.hpp"
-#include "models/training.hpp"
+#include "models/recipe.hpp"
 
 namespace recsys::models {
 
@@ -36,18 +36,27 @@ struct Answers {
   double median_seconds = 0;
 };
 
-/// The latest slice of the data, as queries to models that learned from the rest. Where events have no order, the slice
-/// is a random one.
+/// The latest slice of the data, as queries to models that learned from the rest. Where their times give no such
+/// slice, it is a random one.
 ///
 /// A visitor who comes back after a pause is asked once, and all that they then liked is wanted, the sooner the more.
 /// One who goes from item to item is asked before each, and that item alone is wanted.
+///
+/// Where the catalogue has items with attributes and no likings, about as many others play new ones: only "content" may
+/// offer them. So a ranker learns what a new item is worth.
 class Rehearsal {
  public:
-  static constexpr size_t kCutoff = 20;  ///< Of NDCG.
+  static constexpr size_t kLeastCases = 40;  ///< To compare models by.
+  static constexpr size_t kCutoff = 20;      ///< Of NDCG.
+
+  static constexpr std::string_view kAnswering = "answering";  ///< The stage in which `ask` reports progress.
+
+  /// What a liking is worth: more for a strong type and a large value, its value itself, or always the same.
+  enum class Gain { kStrength, kValue, kOne };
 
   struct Plan {
     size_t most_cases;
-    bool by_value;  ///< A liking is worth its value, and not its type's weight.
+    Gain gain;
   };
 
   /// It may have no cases.
@@ -59,29 +68,36 @@ class Rehearsal {
   bool is_by_time() const { return data_.is_by_time; }
   /// Of the cases: those that ask for the next step, and not after a pause.
   double share_of_steps() const { return share_of_steps_; }
-  /// Whether enough targets were seen before for queries to allow seen items.
-  bool has_repeats() const { return has_repeats_; }
+  /// As the default rules say or, if they are silent, where repeats are common.
+  bool allows_seen() const { return allows_seen_; }
   /// The value that a gain of 1 stands for.
   double unit() const { return unit_; }
 
-  /// Calls `visit(i, query, eligibility)` for each of the first `count` cases, on the workers.
+  /// The items that do not play new ones; null where none does.
+  const index::Selection* established() const { return established_ ? &*established_ : nullptr; }
+
+  /// Calls `visit(i, query, eligibility)` for each of the first `count` cases, on the workers. The eligibility is for
+  /// established items, unless `with_new`.
   using Visit = FunctionRef<void(size_t, const Query&, const index::Eligibility&)>;
-  void for_each(size_t count, const Training& training, std::string_view stage, Visit visit) const;
+  void for_each(size_t count, const Training& training, std::string_view stage, bool with_new, Visit visit) const;
 
   /// The model's best `depth` items, for the first `count` cases.
-  Answers ask(const Model& model, size_t depth, const Training& training, size_t count = SIZE_MAX) const;
+  Answers ask(const Trained& trained, size_t depth, const Training& training, size_t count = SIZE_MAX) const;
 
   /// The mean over the cases that were asked, or over the judged ones among them.
   double ndcg(const Answers& answers, bool judged_only) const;
 
  private:
-  void settle_gains(bool by_value);
+  void write_cases(const Training& training, const Plan& plan);
+  void settle_gains(Gain kind);
+  void cast_new_items(Random random);
 
   data::Sequel data_;
   std::vector<Case> cases_;  ///< The visitors come in random order, and each one's cases in order of time.
   double share_of_steps_ = 0;
-  bool has_repeats_ = false;
+  bool allows_seen_ = false;
   double unit_ = 1;
+  std::optional<index::Selection> established_;
 };
 
 }  // namespace recsys::models

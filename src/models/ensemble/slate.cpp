@@ -124,7 +124,8 @@ void Slate::tally_history() {
                popularity / static_cast<float>(sample.size())};
 }
 
-void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features) {
+void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features,
+                     const index::Selection* established) {
   data::History& history = query_->history;
   rows_.reset(history.snapshot().count(data::kItems));
   for (size_t row = 0; row < items.size(); ++row) rows_.add(number(items[row]), 1.0F + row);
@@ -137,9 +138,10 @@ void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, comp
     kLikenesses[k].measure(history, items, std::span(likeness_).subspan(k * items.size(), items.size()));
   }
   for (size_t row = 0; row < items.size(); ++row) {
-    float* out = describe_item(items[row], &features[row][lists_.size() * kFeaturesOfMember]);
-    out = std::ranges::copy(facts[items[row]], out).out;
-    out = describe_past_with(items[row], out);
+    const ItemId item = established == nullptr || established->contains(items[row]) ? items[row] : ItemId::kNone;
+    float* out = describe_item(item, &features[row][lists_.size() * kFeaturesOfMember]);
+    out = std::ranges::copy(facts[item], out).out;
+    out = describe_past_with(item, out);
     out = std::ranges::copy(of_query_, out).out;
     for (size_t k = 0; k < kLikenesses.size(); ++k) *out++ = std::log1p(likeness_[k * items.size() + row]);
     std::fill(out, features[row].data() + features.cols, 0.0F);
@@ -168,12 +170,14 @@ void Slate::describe_member(Shortlist list, compute::View<float> features) const
 
 float* Slate::describe_item(ItemId item, float* out) const {
   const data::Snapshot& data = query_->history.snapshot();
-  const float likings = 1.0F + data.times_liked(item);
+  const bool has_events = item != ItemId::kNone;
+  const float likings = has_events ? 1.0F + data.times_liked(item) : 1;
   *out++ = std::log(likings / (1.0F + data.event_count()));
-  *out++ = std::log(likings / (1.0F + data.times_shown(item)));
-  *out++ = std::log(1e-6F + data.trend()[number(item)] / std::max(top_trend_, FLT_MIN));
+  *out++ = has_events ? std::log(likings / (1.0F + data.times_shown(item))) : 0;
+  *out++ = std::log(1e-6F + (has_events ? data.trend()[number(item)] : 0) / std::max(top_trend_, FLT_MIN));
 
   std::fill_n(out, kPaces.size(), NAN);
+  if (!has_events) return out + kPaces.size();
   size_t pace = 0;
   uint32_t count = 0;
   data.walk_likings(item, [&](data::EventIndex index) {
@@ -185,11 +189,12 @@ float* Slate::describe_item(ItemId item, float* out) const {
 
 float* Slate::describe_past_with(ItemId item, float* out) const {
   data::History& history = query_->history;
-  const data::Preference* const past = history.find(item);
-  const float likings = likings_[number(item)];
+  const data::Preference* const past = item != ItemId::kNone ? history.find(item) : nullptr;
+
   const auto steps = static_cast<float>(history.events().size() + history.extra().size());
-  *out++ = std::log1p(impressions_[number(item)]);
+  *out++ = item != ItemId::kNone ? std::log1p(impressions_[number(item)]) : 0;
   if (past == nullptr) return std::ranges::copy(std::array{0.0F, 0.0F, 0.0F, 0.0F, 0.0F, NAN, NAN}, out).out;
+  const float likings = likings_[number(item)];
   const float steps_back = past->latest > 0 ? std::log1p(steps - past->latest) : NAN;
   return std::ranges::copy(
              std::array{1.0F, std::log1p(likings), std::log1p(recent_likings_[number(item)]),

@@ -40,13 +40,15 @@ class Slate {
   std::span<const ItemId> gather(const Query& query, const index::Eligibility& eligibility,
                                  std::span<const Shortlist> lists, size_t count);
 
-  /// Writes a row for each of `items`, which are distinct, and some of those gathered.
-  void describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features);
+  /// Writes a row for each of `items`, which are distinct, and some of those gathered. Any that is not among the
+  /// `established`, if they are given, is described as if it had no events.
+  void describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features,
+                const index::Selection* established = nullptr);
 
  private:
   void tally_history();
   void describe_member(Shortlist list, compute::View<float> features) const;
-  float* describe_item(ItemId item, float* out) const;
+  float* describe_item(ItemId item, float* out) const;  ///< Both take none for an item with no events.
   float* describe_past_with(ItemId item, float* out) const;
   float age_of(double time) const;
 

@@ -73,10 +73,15 @@ void Story::add_context(const Json* context, const data::Snapshot& data, const R
 
 Moment Story::before(const Label& label, const Reading& reading) const {
   const auto watches = std::span(watches_).first(label.watches);
-  const size_t first_search = label.searches - std::min<size_t>(label.searches, reading.searches);
+  const auto tokens_of_latest = [&](size_t searches) {
+    return std::span(tokens_)
+        .first(search_starts_[label.searches])
+        .subspan(search_starts_[label.searches - std::min<size_t>(label.searches, searches)]);
+  };
   return {.watches = watches.last(std::min(watches.size(), reading.watches)),
           .last = watches.last(watches.size() > untimed_ ? 1 : 0),
-          .tokens = std::span(tokens_).first(search_starts_[label.searches]).subspan(search_starts_[first_search]),
+          .tokens = tokens_of_latest(reading.searches),
+          .last_search = tokens_of_latest(1),
           .traits = traits_,
           .context = std::span(contexts_).first(label.end_of_context).subspan(label.first_context)};
 }

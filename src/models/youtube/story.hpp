@@ -13,6 +13,7 @@ struct Moment {
   std::span<const Row> watches;  ///< The latest few.
   std::span<const Row> last;     ///< The last of those, unless it has no time.
   std::span<const Row> tokens;   ///< Of the latest few searches.
+  std::span<const Row> last_search;
   std::span<const Row> traits;
   std::span<const Row> context;
   float age = 0;  ///< From 0 for the end of the training data to 1 for its start.

@@ -31,7 +31,9 @@ CandidateTower::CandidateTower(nn::Source source, const Shape& shape)
   add_slot("first.watches", &Moment::watches, items);
   add_slot("first.last", &Moment::last, items);
   if (reading.tokens.size() > 0) {
-    add_slot("first.tokens", &Moment::tokens, source({"tokens.inputs", reading.tokens.size(), factors, kSpread}));
+    const nn::Parameter tokens = source({"tokens.inputs", reading.tokens.size(), factors, kSpread});
+    add_slot("first.tokens", &Moment::tokens, tokens);
+    add_slot("first.last_search", &Moment::last_search, tokens);
   }
   if (reading.traits.size() > 0) {
     const nn::Parameter traits = source({"traits.inputs", reading.traits.size(), factors, kSpread});

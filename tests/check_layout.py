@@ -1,4 +1,4 @@
-"""Checks the shape of the library: what each folder may include, and what the shared object exports."""
+"""Checks the shape of the library: what each folder may include and define, and what the shared object exports."""
 
 import re
 import subprocess
@@ -22,6 +22,16 @@ def include_faults():
                 yield f"{path.relative_to(ROOT)} may not include {first}"
 
 
+def name_faults():
+    """Two types of one name in one namespace link without a word, and then share a destructor."""
+    homes = {}
+    for path in sorted((ROOT / "src").rglob("*.hpp")):
+        folder = path.relative_to(ROOT / "src").parts[0]
+        for name in re.findall(r"^(?:class|struct) (\w+)(?: final)? [:{]", path.read_text(), re.MULTILINE):
+            if (home := homes.setdefault((folder, name), path)) != path:
+                yield f"{name} is defined in both {home.relative_to(ROOT)} and {path.relative_to(ROOT)}"
+
+
 def export_faults(library):
     declared = set(re.findall(r"RECSYS_CALL\s+(recsys_\w+)\(", (ROOT / "include/recsys_c.h").read_text()))
     symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--just-symbols", library], text=True)
@@ -29,5 +39,5 @@ def export_faults(library):
         yield f"{name} is " + ("declared but not exported" if name in declared else "exported but not declared")
 
 
-if faults := [*include_faults(), *export_faults(sys.argv[1])]:
+if faults := [*include_faults(), *name_faults(), *export_faults(sys.argv[1])]:
     sys.exit("\n".join(faults))

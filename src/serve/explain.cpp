@@ -30,6 +30,19 @@ constexpr size_t kBystanders = 24;
 
 using Scores = tsl::robin_map<ItemId, float>;
 
+float lower_quartile(std::vector<float> values) {
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() / 4];
+}
+
+/// What nearly every one of many suspects does for a pick is the pick's own popularity, and none of their doing.
+float usual_among(const std::vector<std::vector<float>>& effects, size_t pick) {
+  constexpr size_t kMany = 8;
+  std::vector<float> values;
+  for (const std::vector<float>& of_suspect : effects) values.push_back(of_suspect[pick]);
+  return values.size() > kMany ? lower_quartile(std::move(values)) : 0;
+}
+
 /// Finds the items behind the picks of one source.
 class Inquest {
  public:
@@ -37,14 +50,22 @@ class Inquest {
       : inquiry_(inquiry), history_(inquiry.query.history), source_(source), picks_(std::move(picks)) {
     choose_bystanders();
     const Scores whole = scores_without(ItemId::kNone);
-    for (const ItemId suspect : suspects()) {
-      const std::vector<float> falls = differences(whole, scores_without(suspect));
-      const Scores alone = scores_with_only(suspect);
+    const std::vector<ItemId> all = suspects();
+    std::vector<std::vector<float>> falls;
+    std::vector<std::vector<float>> lifts;
+    for (const ItemId suspect : all) {
+      falls.push_back(differences(whole, scores_without(suspect)));
       // Some models have nothing to say of a bare item, such as one that needs ratings.
-      const std::vector<float> lifts = alone.empty() ? falls : differences(alone, {});
-      for (size_t i = 0; i < picks_.size(); ++i) {
-        if (falls[i] > 0 && lifts[i] > 0)
-          effects_[picks_[i]].emplace_back(number(suspect), std::sqrt(falls[i]) * std::sqrt(lifts[i]));
+      const Scores alone = scores_with_only(suspect);
+      lifts.push_back(alone.empty() ? falls.back() : differences(alone, {}));
+    }
+    for (size_t i = 0; i < picks_.size(); ++i) {
+      const float usual_fall = usual_among(falls, i);
+      const float usual_lift = usual_among(lifts, i);
+      for (size_t k = 0; k < all.size(); ++k) {
+        const float fall = falls[k][i] - usual_fall;
+        const float lift = lifts[k][i] - usual_lift;
+        if (fall > 0 && lift > 0) effects_[picks_[i]].emplace_back(number(all[k]), std::sqrt(fall) * std::sqrt(lift));
       }
     }
   }
@@ -100,11 +121,11 @@ class Inquest {
       const auto score = [&](const Scores& scores) { return scores.contains(item) ? scores.at(item) : 0; };
       return score(these) - score(those);
     };
-    std::vector<float> usual(bystanders_.size());
-    std::ranges::transform(bystanders_, usual.begin(), difference);
-    std::ranges::sort(usual);
+    std::vector<float> of_bystanders(bystanders_.size());
+    std::ranges::transform(bystanders_, of_bystanders.begin(), difference);
+    const float usual = lower_quartile(std::move(of_bystanders));
     std::vector<float> all;
-    for (const ItemId pick : picks_) all.push_back(difference(pick) - (usual.empty() ? 0 : usual[usual.size() / 4]));
+    for (const ItemId pick : picks_) all.push_back(difference(pick) - usual);
     return all;
   }
 

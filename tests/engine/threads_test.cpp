@@ -172,6 +172,8 @@ TEST_CASE("filters and likeness hold while stock flips, beside a second writer a
   never_flipped.add(shop.events());
   never_flipped.put_items(shop.item_attributes());
   flip(never_flipped, 0);
+  for (size_t round = 1; round <= 40; ++round)
+    never_flipped.add({{.user = Shop::user(round), .item = Shop::item(round)}});
   const Ask alike{.similar_to = {Shop::item(1)}, .count = 60, .rules = R"({"sources": ["content"]})"};
   const std::vector<double> expected = never_flipped.recommend(alike).scores;
   const std::vector<double> scores = engine.recommend(alike).scores;

@@ -64,7 +64,7 @@ TEST_SUITE("a3ncf") {
       const RandomParameters constants;
       const models::PairNetwork network{
           head, {source.add(3, 16), {constants.add(3, 16).value}}, {source.add(3, 16), {constants.add(3, 16).value}}};
-      const std::vector<models::Rating> ratings{{0, 1, 0.5F}, {1, 1, -1}, {2, 0, 2}, {0, 2, 1}};
+      const std::vector<models::PairRating> ratings{{0, 1, 0.5F}, {1, 1, -1}, {2, 0, 2}, {0, 2, 1}};
       const std::vector<uint32_t> examples{3, 0, 1, 2};
       check_gradients(source.all, [&](nn::Tape& tape) { network.add_loss(tape, ratings, examples, 0.25F, 0.1F); });
     }

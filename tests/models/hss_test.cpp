@@ -76,7 +76,7 @@ TEST_SUITE("hss") {
     for (size_t i = 0; i < texts.size(); ++i) {
       lessons.add(corpus.sentences, corpus.first_sentences[i], corpus.first_sentences[i + 1]);
     }
-    const std::vector<models::Rating> ratings{{0, 0, 1}, {1, 0, -1}, {0, 1, 0.5F}, {2, 2, 2}};
+    const std::vector<models::PairRating> ratings{{0, 0, 1}, {1, 0, -1}, {0, 1, 0.5F}, {2, 2, 2}};
     const std::vector<uint32_t> examples{3, 1, 0, 2};
     std::vector<uint32_t> rivals(words);
     std::iota(rivals.begin(), rivals.end(), 0);

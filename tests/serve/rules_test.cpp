@@ -201,7 +201,7 @@ TEST_CASE("every model traces a result to the part of a long history that it com
     for (size_t i = 0; i < answer.items.size(); ++i) {
       const size_t aisle = shop.aisle_of(answer.items[i]);
       const Json& reasons = answer.explanations[i];
-      if (kind.name == "mlp") MESSAGE(answer.items[i], reasons.dump());
+
       from_own_aisle += !reasons["because"].empty() && shop.aisle_of(reasons["because"][0]["item"]) == aisle ? 1 : 0;
       CHECK(reasons["boosts"] == (aisle == 1 ? Json::array({{{"name", "sale"}, {"weight", 1.5}}}) : Json::array()));
     }

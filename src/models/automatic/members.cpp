@@ -57,7 +57,7 @@ class Combiner {
   struct Combination {
     Entries members;
     Options options;
-    Lessons::Fitted fitted;
+    RankerLessons::Fitted fitted;
   };
 
   Combiner(const Training& training, const Rehearsal& rehearsal, double deadline, Brief& brief)
@@ -108,7 +108,7 @@ class Combiner {
     own.options.set_integer("ranker_hidden", hidden);
     const Stopwatch clock;
     own.budget = training_.clock.seconds() + std::max(seconds_left(), training_.budget / 50);
-    Lessons::Fitted fitted = lessons_->fit(own, 1, silenced);
+    RankerLessons::Fitted fitted = lessons_->fit(own, 1, silenced);
     if (silenced.empty()) {
       brief_.report["lists"]["tried"].push_back({{"model", hidden > 0 ? "ranker" : "blend"},
                                                  {"members", names_of(members_)},
@@ -139,7 +139,7 @@ class Combiner {
   double deadline_;
   Brief& brief_;
   Entries members_;
-  std::optional<Lessons> lessons_;
+  std::optional<RankerLessons> lessons_;
   double latency_ = 0;
 };
 

@@ -33,14 +33,14 @@ void rehearse(Training& training, Cast& cast) {
 
   std::vector<const Answers*> all;
   for (const Answers& one : answers) all.push_back(&one);
-  const Lessons lessons(training, rehearsal, all);
+  const RankerLessons lessons(training, rehearsal, all);
   if (lessons.size() < kLeastLessons) {
     fail(RECSYS_UNSUITABLE_DATA, "ranker",
          R"({} has too little to learn a ranker from: of its held-out queries, {} have a liked item among the )"
          R"(candidates, and it needs {}; set "ranker" to false)",
          training.model, lessons.size(), kLeastLessons);
   }
-  Lessons::Fitted fitted = lessons.fit(training, kRankerShare);
+  RankerLessons::Fitted fitted = lessons.fit(training, kRankerShare);
   training.notes.push_back(fmt::format("the ranker has an ndcg@{} of {:.4f} there", Rehearsal::kCutoff, fitted.ndcg));
   cast.ranker = std::move(fitted.weights);
 }

@@ -62,7 +62,8 @@ Ranker::Shape ranker_shape(const Options& options, size_t members, const Weights
   return {Slate::width(members), width("ranker_hidden"), width("ranker_embeddings"), tables, data};
 }
 
-Lessons::Lessons(const Training& training, const Rehearsal& rehearsal, std::span<const Answers* const> answers)
+RankerLessons::RankerLessons(const Training& training, const Rehearsal& rehearsal,
+                             std::span<const Answers* const> answers)
     : rehearsal_(rehearsal),
       members_(answers.size()),
       width_(Slate::width(members_)),
@@ -78,7 +79,7 @@ Lessons::Lessons(const Training& training, const Rehearsal& rehearsal, std::span
     const Case& one = rehearsal.cases()[i];
     std::vector<Shortlist> lists;
     for (const Answers* member : answers) lists.emplace_back(member->lists[i]);
-    auto& slate = per_thread<Slate, Lessons>();
+    auto& slate = per_thread<Slate, RankerLessons>();
     const auto candidates = slate.gather(query, eligibility, lists, count);
     if (std::ranges::none_of(candidates, [&](ItemId item) { return one.gain_of(item) > 0; })) return;
 
@@ -104,7 +105,7 @@ Lessons::Lessons(const Training& training, const Rehearsal& rehearsal, std::span
   scales_ = nn::scales_of(sample_features().view());
 }
 
-void Lessons::choose_rows(const Case& one, std::span<const ItemId> candidates, Random random, Lesson& lesson) {
+void RankerLessons::choose_rows(const Case& one, std::span<const ItemId> candidates, Random random, Lesson& lesson) {
   std::vector<ItemId> targets;
   std::vector<ItemId> sure;
   std::vector<ItemId> others;
@@ -133,7 +134,7 @@ void Lessons::choose_rows(const Case& one, std::span<const ItemId> candidates, R
 }
 
 /// A target and a rival of each case, so that the quantiles are finest among the items that reach the top.
-compute::Matrix<float> Lessons::sample_features() const {
+compute::Matrix<float> RankerLessons::sample_features() const {
   compute::Matrix<float> sample(std::min(kSampledRows, 4 * learned_.size()), width_);
   Random random(0);
   for (size_t row = 0; row < sample.rows(); ++row) {
@@ -145,7 +146,7 @@ compute::Matrix<float> Lessons::sample_features() const {
 }
 
 /// Those that are commonest among the targets and their askers.
-void Lessons::put_vocabularies(Weights& tables, size_t most) const {
+void RankerLessons::put_vocabularies(Weights& tables, size_t most) const {
   const data::Snapshot& data = rehearsal_.past();
   const data::Descriptions& descriptions = data.attributes(data::kItems).descriptions();
   Lexicon::Census tags;
@@ -173,7 +174,8 @@ void Lessons::put_vocabularies(Weights& tables, size_t most) const {
   put_ids(tables, data::RowMap(std::move(items)), data);
 }
 
-Lessons::Fitted Lessons::fit(Training& training, double budget_share, std::span<const size_t> silenced) const {
+RankerLessons::Fitted RankerLessons::fit(Training& training, double budget_share,
+                                         std::span<const size_t> silenced) const {
   compute::Matrix<float> scales(scales_.rows(), width_);
   std::ranges::copy(scales_.flat(), scales.data());
   for (const size_t member : silenced) {
@@ -212,8 +214,8 @@ Lessons::Fitted Lessons::fit(Training& training, double budget_share, std::span<
   return {std::move(tables), ndcg, seconds};
 }
 
-void Lessons::add_loss(nn::Tape& tape, const Ranker& ranker, std::span<const uint32_t> examples,
-                       bool is_logistic) const {
+void RankerLessons::add_loss(nn::Tape& tape, const Ranker& ranker, std::span<const uint32_t> examples,
+                             bool is_logistic) const {
   // A few cases at a time, so that the layers' outputs never leave the cache.
   constexpr size_t kAtOnce = 8;
   for (; !examples.empty(); examples = examples.subspan(std::min(kAtOnce, examples.size()))) {
@@ -237,7 +239,7 @@ void Lessons::add_loss(nn::Tape& tape, const Ranker& ranker, std::span<const uin
   }
 }
 
-double Lessons::judge(const Ranker& ranker, compute::Workers& workers) const {
+double RankerLessons::judge(const Ranker& ranker, compute::Workers& workers) const {
   std::vector<double> ndcgs(judged_.size());
   workers.run_ranges(judged_.size(), 32, [&](size_t begin, size_t end) {
     index::Best best;

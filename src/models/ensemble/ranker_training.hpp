@@ -16,10 +16,10 @@ Ranker::Shape ranker_shape(const Options& options, size_t members, const Weights
 
 /// The slates of a rehearsal's cases, to fit rankers to. Those to learn from are cut down to the targets, the strongest
 /// rivals and a weighted sample of the others; those for judging are whole.
-class Lessons {
+class RankerLessons {
  public:
   /// `answers` has each member's, to every case. The rehearsal must outlive this.
-  Lessons(const Training& training, const Rehearsal& rehearsal, std::span<const Answers* const> answers);
+  RankerLessons(const Training& training, const Rehearsal& rehearsal, std::span<const Answers* const> answers);
 
   /// How many cases have a target among their candidates, and are not for judging.
   size_t size() const { return learned_.size(); }

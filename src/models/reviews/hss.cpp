@@ -53,7 +53,7 @@ struct Network {
 /// Of every text in the data, whether or not it is learned from.
 std::vector<uint32_t> runs_of(const data::Snapshot& data, const RatedReviews& rated, const text::Corpus& corpus) {
   std::vector<bool> is_in_corpus(data.event_count());
-  for (const Rating& rating : rated.kept) {
+  for (const PairRating& rating : rated.kept) {
     if (rating.review != kNoReview) is_in_corpus[rating.review] = true;
   }
   text::Sentences others;
@@ -84,12 +84,12 @@ struct Curriculum {
              const ItemFeatures& features)
       : kept(features, training.options.flag("denoising")), held(kept) {
     auto first = corpus.first_sentences.begin();
-    for (const Rating& rating : data.kept) {
+    for (const PairRating& rating : data.kept) {
       const uint32_t start = *first;
       if (rating.review != kNoReview) ++first;
       kept.add(corpus.sentences, start, *first);
     }
-    for (const Rating& rating : data.held) {
+    for (const PairRating& rating : data.held) {
       text::Sentences review;
       if (rating.review != kNoReview) corpus.vocabulary.encode(training.data.text(rating.review), review);
       held.add(review, 0, review.size());
@@ -111,16 +111,16 @@ Sampler sampler_of(const text::Sentences& sentences, size_t words) {
 
 /// The joint loss of some ratings and their reviews.
 struct Loss {
-  void add(nn::Tape& tape, std::span<const Rating> ratings, const Lessons& all, std::span<const uint32_t> examples,
+  void add(nn::Tape& tape, std::span<const PairRating> ratings, const Lessons& all, std::span<const uint32_t> examples,
            float dropout) const {
     pairs.add_loss(tape, ratings, examples, dropout, rating_weight);
-    const std::span<const Lesson> lessons = all.of(tape, ratings, examples);
+    const std::span<const HssLesson> lessons = all.of(tape, ratings, examples);
     if (lessons.empty()) return;
     writing.add_loss(tape, pairs, features, lessons, sampler.draw(tape, Random(tape.random().bits())), dropout);
   }
 
   /// With the same rivals at every call.
-  double over(std::span<const Rating> ratings, const Lessons& lessons, compute::Workers& workers) const {
+  double over(std::span<const PairRating> ratings, const Lessons& lessons, compute::Workers& workers) const {
     constexpr size_t kLot = 32;
     std::vector<double> sums(compute::ceil_div(ratings.size(), kLot));
     workers.run_ranges(ratings.size(), kLot, [&](size_t first, size_t end) {

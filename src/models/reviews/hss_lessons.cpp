@@ -28,9 +28,9 @@ void Lessons::level_weights() {
   for (float& weight : weights_) weight *= static_cast<float>(sentences_.words.size() / total);
 }
 
-std::span<const Lesson> Lessons::of(nn::Tape& tape, std::span<const Rating> ratings,
-                                    std::span<const uint32_t> examples) const {
-  const std::span<Lesson> lessons = tape.array<Lesson>(examples.size());
+std::span<const HssLesson> Lessons::of(nn::Tape& tape, std::span<const PairRating> ratings,
+                                       std::span<const uint32_t> examples) const {
+  const std::span<HssLesson> lessons = tape.array<HssLesson>(examples.size());
   size_t count = 0;
   for (size_t length = kMostSentences; length > 0; --length) {
     for (const uint32_t example : examples) {

@@ -23,7 +23,8 @@ class Lessons {
   void level_weights();
 
   /// Those of the examples that have any sentence, in order of falling length.
-  std::span<const Lesson> of(nn::Tape& tape, std::span<const Rating> ratings, std::span<const uint32_t> examples) const;
+  std::span<const HssLesson> of(nn::Tape& tape, std::span<const PairRating> ratings,
+                                std::span<const uint32_t> examples) const;
 
   const text::Sentences& sentences() const { return sentences_; }
 

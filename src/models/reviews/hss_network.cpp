@@ -117,7 +117,7 @@ HssNetwork::Plan HssNetwork::plan(nn::Tape& tape, const Brief& brief, Tensor con
   return {to_gates, add(tape, apply(tape, to_word_, hidden), attended)};
 }
 
-Tensor HssNetwork::add_sentences(nn::Tape& tape, const Plan& plan, std::span<const Lesson> lessons, size_t place,
+Tensor HssNetwork::add_sentences(nn::Tape& tape, const Plan& plan, std::span<const HssLesson> lessons, size_t place,
                                  nn::Contest& contest, float dropout) const {
   const std::span<uint32_t> starts = tape.array<uint32_t>(lessons.size() + 1);
   const std::span<uint32_t> lasts = tape.array<uint32_t>(lessons.size());
@@ -150,11 +150,11 @@ Tensor HssNetwork::add_sentences(nn::Tape& tape, const Plan& plan, std::span<con
 }
 
 void HssNetwork::add_loss(nn::Tape& tape, const PairNetwork& pairs, const ItemFeatures& features,
-                          std::span<const Lesson> lessons, nn::Rivals rivals, float dropout) const {
+                          std::span<const HssLesson> lessons, nn::Rivals rivals, float dropout) const {
   const std::span<data::Row> visitors = tape.array<data::Row>(lessons.size());
   const std::span<data::Row> items = tape.array<data::Row>(lessons.size());
-  std::ranges::transform(lessons, visitors.begin(), &Lesson::visitor);
-  std::ranges::transform(lessons, items.begin(), &Lesson::item);
+  std::ranges::transform(lessons, visitors.begin(), &HssLesson::visitor);
+  std::ranges::transform(lessons, items.begin(), &HssLesson::item);
   const Tensor of_users = pairs.users.look_up(tape, visitors).learned;
   const Brief all = brief(tape, of_users, pairs.items.look_up(tape, items).learned, items, features);
   nn::Contest contest(tape, words, rivals, nn::RankingLoss::kCrossEntropy, 0);

@@ -35,7 +35,7 @@ class HssHead final : public PairHead {
 };
 
 /// A review to learn from: sentences that each end in kEnd.
-struct Lesson {
+struct HssLesson {
   data::Row visitor;
   data::Row item;
   const uint32_t* words;
@@ -77,8 +77,8 @@ struct HssNetwork {
 
   /// Adds minus the weighted log of the chance of each word, given those before it, among `rivals`. The lessons are in
   /// order of falling length, and there is at least one.
-  void add_loss(nn::Tape& tape, const PairNetwork& pairs, const ItemFeatures& features, std::span<const Lesson> lessons,
-                nn::Rivals rivals, float dropout) const;
+  void add_loss(nn::Tape& tape, const PairNetwork& pairs, const ItemFeatures& features,
+                std::span<const HssLesson> lessons, nn::Rivals rivals, float dropout) const;
 
   HssShape shape;
   nn::Parameter words;
@@ -88,7 +88,7 @@ struct HssNetwork {
 
  private:
   /// For the sentence at `place` of each lesson. Returns the last state of each.
-  nn::Tensor add_sentences(nn::Tape& tape, const Plan& plan, std::span<const Lesson> lessons, size_t place,
+  nn::Tensor add_sentences(nn::Tape& tape, const Plan& plan, std::span<const HssLesson> lessons, size_t place,
                            nn::Contest& contest, float dropout) const;
 
   nn::Layer context_of_user_;

@@ -30,7 +30,7 @@ nn::Tensor residuals_of(const PairNetwork& network, nn::Tape& tape, size_t count
 }
 
 /// The factor that best fits the predictions to the residuals, shrunk to 0 as it nears what luck would give.
-double trust_in(std::span<const float> predictions, std::span<const Rating> held) {
+double trust_in(std::span<const float> predictions, std::span<const PairRating> held) {
   if (held.empty()) return 1;
   double products = 0;
   double squared_products = 0;
@@ -47,7 +47,7 @@ double trust_in(std::span<const float> predictions, std::span<const Rating> held
 
 /// Fitted to all ratings, less `factor` times what the network says of each.
 Biases biases_beside(const PairNetwork& network, double factor, data::Sparse ratings, compute::Workers& workers) {
-  std::vector<Rating> pairs;
+  std::vector<PairRating> pairs;
   for (Row visitor = 0; visitor < ratings.rows() && factor > 0; ++visitor) {
     for (const Row item : ratings.columns_of(visitor)) pairs.push_back({visitor, item});
   }
@@ -72,9 +72,9 @@ Vectors VectorTable::look_up(nn::Tape& tape, std::span<const Row> rows) const {
   return {nn::look_up(tape, learned, rows), given.value.cols > 0 ? nn::look_up(tape, given, rows) : nn::Tensor()};
 }
 
-void PairNetwork::add_loss(nn::Tape& tape, std::span<const Rating> ratings, std::span<const uint32_t> examples,
+void PairNetwork::add_loss(nn::Tape& tape, std::span<const PairRating> ratings, std::span<const uint32_t> examples,
                            float dropout, float weight) const {
-  const auto rating_at = [&](size_t i) -> const Rating& { return ratings[examples[i]]; };
+  const auto rating_at = [&](size_t i) -> const PairRating& { return ratings[examples[i]]; };
   const nn::Tensor predictions = residuals_of(*this, tape, examples.size(), rating_at, dropout);
   float loss = 0;
   for (size_t i = 0; i < examples.size(); ++i) {
@@ -85,18 +85,18 @@ void PairNetwork::add_loss(nn::Tape& tape, std::span<const Rating> ratings, std:
   tape.add_loss(weight * loss);
 }
 
-std::vector<float> PairNetwork::predict(std::span<const Rating> ratings, compute::Workers& workers) const {
+std::vector<float> PairNetwork::predict(std::span<const PairRating> ratings, compute::Workers& workers) const {
   constexpr size_t kTile = 256;
   std::vector<float> predictions(ratings.size());
   workers.run_ranges(ratings.size(), kTile, [&](size_t first, size_t end) {
-    const auto rating_at = [&](size_t i) -> const Rating& { return ratings[first + i]; };
+    const auto rating_at = [&](size_t i) -> const PairRating& { return ratings[first + i]; };
     std::copy_n(residuals_of(*this, nn::scratch_tape(), end - first, rating_at, 0).value.data, end - first,
                 &predictions[first]);
   });
   return predictions;
 }
 
-double PairNetwork::squared_error(std::span<const Rating> ratings, compute::Workers& workers) const {
+double PairNetwork::squared_error(std::span<const PairRating> ratings, compute::Workers& workers) const {
   const std::vector<float> predictions = predict(ratings, workers);
   double sum = 0;
   for (size_t i = 0; i < ratings.size(); ++i) sum += std::pow(predictions[i] - ratings[i].residual, 2);

@@ -41,11 +41,11 @@ struct PairNetwork {
   static constexpr const char* kItems = "item.vectors";
 
   /// Adds `weight` times the squared errors of some of `ratings`.
-  void add_loss(nn::Tape& tape, std::span<const Rating> ratings, std::span<const uint32_t> examples, float dropout,
+  void add_loss(nn::Tape& tape, std::span<const PairRating> ratings, std::span<const uint32_t> examples, float dropout,
                 float weight = 1) const;
 
-  std::vector<float> predict(std::span<const Rating> ratings, compute::Workers& workers) const;
-  double squared_error(std::span<const Rating> ratings, compute::Workers& workers) const;
+  std::vector<float> predict(std::span<const PairRating> ratings, compute::Workers& workers) const;
+  double squared_error(std::span<const PairRating> ratings, compute::Workers& workers) const;
 
   /// What PairModel loads, and every other parameter under its name.
   store::Weights weights(Training& training, const RatedReviews& data, nn::Parameters parameters) const;

@@ -82,7 +82,7 @@ RatedReviews::RatedReviews(Training& training) : ratings(training.ratings()) {
 }
 
 bool RatedReviews::has_text() const {
-  return std::ranges::any_of(kept, [](const Rating& rating) { return rating.review != kNoReview; });
+  return std::ranges::any_of(kept, [](const PairRating& rating) { return rating.review != kNoReview; });
 }
 
 text::Corpus RatedReviews::read_corpus(Training& training, size_t most_words) const {
@@ -90,7 +90,7 @@ text::Corpus RatedReviews::read_corpus(Training& training, size_t most_words) co
   if (!has_text()) refuse_text(training, "no rated item has one: send each as the \"text\" of an event");
   training.progress("reading reviews", 0);
   std::vector<text::Review> reviews;
-  for (const Rating& rating : kept) {
+  for (const PairRating& rating : kept) {
     if (rating.review != kNoReview) reviews.push_back({training.data.text(rating.review), rating.visitor, rating.item});
   }
   training.need_memory(4.0 * text::bytes_of(reviews), "raise the limit");

@@ -18,7 +18,7 @@ struct ItemReview {
 /// is no review.
 void gather_reviews(data::History& history, std::vector<ItemReview>& reviews);
 
-struct Rating {
+struct PairRating {
   data::Row visitor;
   data::Row item;
   float residual;           ///< What plain biases that never saw it leave of it, in their unit.
@@ -37,8 +37,8 @@ struct RatedReviews {
   text::Corpus read_corpus(Training& training, size_t most_words) const;
 
   data::Interactions ratings;
-  std::vector<Rating> kept;  ///< By visitor.
-  std::vector<Rating> held;
+  std::vector<PairRating> kept;  ///< By visitor.
+  std::vector<PairRating> held;
   double unit = 1;
 };
 

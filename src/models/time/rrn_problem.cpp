@@ -21,7 +21,7 @@ std::vector<float> in_units(const std::vector<double>& biases, double unit) {
 
 }  // namespace
 
-void Sequences::encode() {
+void BucketSequences::encode() {
   step_of.resize(numbers.size());
   for (Row owner = 0; owner < timelines.size(); ++owner) {
     steps.add(encoding, timelines[owner]);

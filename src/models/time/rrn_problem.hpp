@@ -5,7 +5,7 @@
 namespace recsys::models {
 
 /// The ratings as one side of rrn sees them. A rating's number is its place among those of the visitors.
-struct Sequences {
+struct BucketSequences {
   /// Makes the steps, once the first three members are set.
   void encode();
 
@@ -30,8 +30,8 @@ struct RrnProblem {
   RatingProblem stationary;
   std::vector<float> visitor_baselines;
   std::vector<float> item_baselines;
-  Sequences visitors;
-  Sequences items;
+  BucketSequences visitors;
+  BucketSequences items;
   compute::Matrix<float> waves;  ///< By item.
 
  private:

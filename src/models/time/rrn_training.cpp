@@ -21,7 +21,7 @@ namespace {
 /// So many sequences make a task for a thread, or a part of one step.
 constexpr size_t kShard = 16;
 
-nn::Schedule schedule_of(const Options& options, const Sequences& sequences) {
+nn::Schedule schedule_of(const Options& options, const BucketSequences& sequences) {
   constexpr size_t kLeastSteps = 16;
   return {
       .batch = std::min<size_t>(options.integer("batch"), compute::ceil_div(sequences.timelines.size(), kLeastSteps)),
@@ -32,8 +32,8 @@ nn::Schedule schedule_of(const Options& options, const Sequences& sequences) {
 
 /// For the ratings, the steps with their vectors, the forecasts, and the tapes at their fullest.
 double bytes_beside_networks(const Training& training, const RrnProblem& problem) {
-  const Sequences& visitors = problem.visitors;
-  const Sequences& items = problem.items;
+  const BucketSequences& visitors = problem.visitors;
+  const BucketSequences& items = problem.items;
   const Options& options = training.options;
   const double vector = 4.0 * options.integer("dynamic_factors");
   const auto longest = [](const Steps& steps) {
@@ -52,7 +52,7 @@ double bytes_beside_networks(const Training& training, const RrnProblem& problem
 struct Subspace {
   /// Its vectors start near 1 in column `own`, and the other side's in another. What one side then learns in the
   /// other's column acts as a moving bias, from the first step on.
-  Subspace(Training& training, const Sequences& sequences, size_t own, double other_bytes)
+  Subspace(Training& training, const BucketSequences& sequences, size_t own, double other_bytes)
       : sequences(sequences),
         network(create<RrnNetwork>(training, parameters, RrnNetwork::Shape::from(training.options, sequences.encoding),
                                    schedule_of(training.options, sequences), other_bytes)),
@@ -71,7 +71,7 @@ struct Subspace {
     });
   }
 
-  const Sequences& sequences;
+  const BucketSequences& sequences;
   nn::Parameters parameters;
   RrnNetwork network;
   compute::Matrix<float> vectors;  ///< By step.
@@ -176,7 +176,7 @@ class SubspaceDescent {
 
   /// One pass over the sequences of `moving`.
   void descend(Subspace& moving, const Subspace& fixed, float slowdown, FunctionRef<void(double)> progress) {
-    const Sequences& sequences = moving.sequences;
+    const BucketSequences& sequences = moving.sequences;
     const auto add_loss = [&](nn::Tape& tape, std::span<const uint32_t> owners, double /*epochs*/) {
       const nn::Tensor vectors = moving.network.run(tape, sequences.steps, owners);
       if (vectors.rows() == 0) return;

@@ -121,8 +121,8 @@ typedef struct recsys_engine recsys_engine;
  *                   model is served only if it is no worse on the latest events, which neither has learned from.
  *                   Refused with "read_only" and with "threads": 1. See docs/retraining.md.
  *
- * Unless "threads" is 1, an engine on a file, or one that retrains, keeps one background thread, which blocks every
- * signal. It takes in other engines' writes and models within a second.
+ * Unless "threads" is 1, an engine on a file, or one that retrains, keeps one background thread, which blocks the
+ * host's signals. It takes in other engines' writes and models within a second, and enforces "retain_days".
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_open(const char* path, const char* options, recsys_engine** engine,
                                                  recsys_error** error);
@@ -139,6 +139,9 @@ RECSYS_API void RECSYS_CALL recsys_close(recsys_engine* engine);
  *   "rating_scale"   [lowest, highest]. [1, 5], unless the first import with ratings falls outside that.
  *   "catalogue"      "all": every item put or met in an event may be recommended. "put": only those put.
  *   "default_rules"  the rules (see recsys_request) of every query that does not give its own value for them.
+ *   "retain_days"    erase events once they are so many days old, and drop such events as they arrive. 0, the default,
+ *                    keeps all. Untimed events stay. Erasing is done by this call, and after each midnight (UTC) by
+ *                    the background thread, recsys_refresh or recsys_train, whichever comes first.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_configure(recsys_engine* engine, const char* changes, recsys_error** error);
 
@@ -188,7 +191,8 @@ typedef struct recsys_event {
 } recsys_event;
 
 /* Adds all the events or none. On RECSYS_OK they are stored, and the next query reflects them. `skipped` may be NULL;
- * it receives the number of replayed events that were left out. */
+ * it receives the number of events that were left out: replays, late events of forgotten users, and those that are
+ * older than "retain_days". */
 RECSYS_API recsys_status RECSYS_CALL recsys_add_events(recsys_engine* engine, const recsys_event* events,
                                                        uint64_t count, uint64_t event_size, uint64_t* skipped,
                                                        recsys_error** error);
@@ -205,7 +209,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_import_append(recsys_import* import,
                                                           uint64_t count, uint64_t event_size, recsys_error** error);
 
 /* Ends and frees the import, also when it fails. The report is {"added": 9, "repeated": false}, with "rating_scale" if
- * this import set it. */
+ * this import set it, and "skipped" if events were left out as by recsys_add_events. */
 RECSYS_API recsys_status RECSYS_CALL recsys_import_commit(recsys_import* import, char** report, recsys_error** error);
 
 /* Ends and frees the import, and discards what it staged. */
@@ -226,6 +230,29 @@ RECSYS_API recsys_status RECSYS_CALL recsys_put_items(recsys_engine* engine, con
 RECSYS_API recsys_status RECSYS_CALL recsys_put_users(recsys_engine* engine, const recsys_attributes* rows,
                                                       uint64_t count, uint64_t row_size, recsys_error** error);
 
+/* ---- Removing, merging and forgetting --------------------------------------------------------------------------- */
+
+/* Takes items out of the catalogue until they are put again, whatever events come. Their events and attributes stay,
+ * since they still say what users like. The report is {"items": how many were in the catalogue}. */
+RECSYS_API recsys_status RECSYS_CALL recsys_remove_items(recsys_engine* engine, const char* const* items,
+                                                         uint64_t count, char** report, recsys_error** error);
+
+/* Makes `users` other ids of the user `into`, for good: their events, past and future, are that user's, and so are the
+ * attributes that `into` lacks. None of the ids need be known yet. One that was merged into someone else is refused.
+ * The report is {"users": how many were not merged before, "events": how many they brought}. */
+RECSYS_API recsys_status RECSYS_CALL recsys_merge_users(recsys_engine* engine, const char* const* users, uint64_t count,
+                                                        const char* into, char** report, recsys_error** error);
+
+/* Erases users: their ids and those merged with them, their sessions' ids, their events, attributes and rows in every
+ * stored model, also in imports and trainings that are under way. From then on, their events are dropped unless they
+ * are timed later than this call. What models learned from all users together stays until they are trained again.
+ *
+ * The report is {"users": 1, "sessions": 2, "events": 9, "done": true}, which counts those that were known. With
+ * "done", neither the ids nor the text are left in the file or its WAL. It is false if a reader held on to the WAL for
+ * longer than "busy_timeout"; the users are hidden all the same. To finish, call again, with no users if you like. */
+RECSYS_API recsys_status RECSYS_CALL recsys_forget_users(recsys_engine* engine, const char* const* users,
+                                                         uint64_t count, char** report, recsys_error** error);
+
 /* ---- Reading back ----------------------------------------------------------------------------------------------- */
 
 typedef struct recsys_cursor recsys_cursor;
@@ -240,11 +267,15 @@ RECSYS_API recsys_status RECSYS_CALL recsys_scan(recsys_engine* engine, const ch
 
 /* Returns up to `count` more rows as a JSON array, which is "[]" at the end. An event has those fields of recsys_event,
  * from "user" to "context" and from "time" to "rating", that it holds. An item or a user is
- * {"id": ID, "attributes": {...}}. */
+ * {"id": ID, "attributes": {...}}; a user also has "merged", a list of ids, if any were merged into them. */
 RECSYS_API recsys_status RECSYS_CALL recsys_cursor_next(recsys_cursor* cursor, uint64_t count, char** rows,
                                                         recsys_error** error);
 
 RECSYS_API void RECSYS_CALL recsys_cursor_free(recsys_cursor* cursor);
+
+/* Copies the file as it is now to a new one at `path`, which must not exist, and appears only once it is whole and on
+ * disk. Queries go on meanwhile, and so do writes, unless the engine lives in memory. The engine may be read-only. */
+RECSYS_API recsys_status RECSYS_CALL recsys_backup(recsys_engine* engine, const char* path, recsys_error** error);
 
 /* ---- Training --------------------------------------------------------------------------------------------------- */
 
@@ -268,6 +299,8 @@ typedef int32_t(RECSYS_CALL* recsys_progress_callback)(const recsys_progress* pr
  *   "slot"     default "default". Training another slot moves no traffic.
  *   "budget"   seconds after which a model that trains in epochs stops, and keeps what it has. Default: 60 for
  *              "auto", and otherwise none.
+ *   "exportable"  make sure that recsys_export_model will take the model: "auto" chooses among those that it takes,
+ *              and any other is refused before it trains. Default false.
  *
  * The report is {"model": "als", "slot": "default", "version": 1, "events": 9, "seconds": 0.1,
  * "time": T, "notes": ["..."], "asked": {...}, "recipe": {...}}. "asked" is `options` without the slot. Given as
@@ -286,6 +319,31 @@ RECSYS_API recsys_status RECSYS_CALL recsys_rollback(recsys_engine* engine, cons
 /* Discards both models of the slot, which is then as if never trained, but that its versions are not used again. A NULL
  * `slot` is "default". Any other slot is refused while "default_rules" names it. */
 RECSYS_API recsys_status RECSYS_CALL recsys_drop_model(recsys_engine* engine, const char* slot, recsys_error** error);
+
+/* ---- Shipping a model ------------------------------------------------------------------------------------------- */
+
+/* Writes a slot's model as one safetensors file, with what an empty engine needs to serve it: the items with their
+ * attributes and popularity, and the settings but for "retain_days". A file at `path` is replaced, all at once. A model
+ * that answers from other visitors' events, as session-knn does, is RECSYS_UNSUITABLE_DATA. `options`:
+ *   "slot"      default "default"
+ *   "personal"  include the users' ids and their trained rows, for use outside of recsys. Default false.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_export_model(recsys_engine* engine, const char* options, const char* path,
+                                                         recsys_error** error);
+
+/* The same into memory. Free `bytes` with recsys_string_free. */
+RECSYS_API recsys_status RECSYS_CALL recsys_export_model_bytes(recsys_engine* engine, const char* options, char** bytes,
+                                                               uint64_t* size, recsys_error** error);
+
+/* Stores an exported model and serves it, as recsys_train does, and puts the items and the settings that came with it.
+ * Events, users and other attributes stay as they are. "retrain" leaves an imported model alone. An export that is
+ * damaged anywhere is RECSYS_CORRUPT, and anything else RECSYS_FOREIGN_FILE. `options`: {"slot": "default"}.
+ * The report is that of recsys_train, with "imported": its {"slot", "version", "time"} where it was trained. */
+RECSYS_API recsys_status RECSYS_CALL recsys_import_model(recsys_engine* engine, const char* options, const char* path,
+                                                         char** report, recsys_error** error);
+RECSYS_API recsys_status RECSYS_CALL recsys_import_model_bytes(recsys_engine* engine, const char* options,
+                                                               const void* bytes, uint64_t size, char** report,
+                                                               recsys_error** error);
 
 /* ---- Evaluation ------------------------------------------------------------------------------------------------- */
 
@@ -317,10 +375,11 @@ RECSYS_API recsys_status RECSYS_CALL recsys_drop_model(recsys_engine* engine, co
  *   "rules"         of every query, as in recsys_request. "seen" defaults to "allow" for "next", else to "exclude".
  *   "known_only"    leave out the visitors and the items that training never met. Default false: they count.
  *   "max_visitors"  ask a random sample of at most so many. Default 100000.
- *   "samples"       show the history, the targets and each model's answer for so many visitors. Default 0.
+ *   "samples"       show the history, the targets and each model's answer for up to 100 visitors. Default 0.
+ *   "learning_curve"  also train each model on shares of the visitors. Default false.
  *
  * The report has "split", "task", "candidates", "rules", "at", "variants", "counts" and "notes", which say what was
- * measured, and "models", the baseline first:
+ * measured; "popularity" and "samples"; and "models", the baseline first:
  *   {"name": "als", "recipe": {...}, "notes": [], "train_seconds": 0.5, "latency": {"median": 6e-6, "p99": 2e-5},
  *    "coverage": 0.4, "from_model": 1.0, "exposure": [...], "groups": [...], "samples": [...],
  *    "metrics": {"ndcg@10": {"value": 0.33, "margin": 0.01, "difference": {"value": 0.17, "margin": 0.01}}, ...}}

@@ -6,6 +6,7 @@
 #include "api/convert.hpp"
 #include "base/strings.hpp"
 #include "engine/describe.hpp"
+#include "engine/forgetting.hpp"
 #include "engine/slots.hpp"
 #include "engine/train.hpp"
 #include "serve/check_rules.hpp"
@@ -49,7 +50,10 @@ recsys_status recsys_configure(recsys_engine* engine, const char* changes, recsy
 }
 
 recsys_status recsys_refresh(recsys_engine* engine, recsys_error** error) {
-  return guarded(error, [&] { required(engine, "engine").writer.refresh(); });
+  return guarded(error, [&] {
+    required(engine, "engine").writer.refresh();
+    engine::expire_events(engine->writer);
+  });
 }
 
 recsys_status recsys_describe(recsys_engine* engine, char** description, recsys_error** error) {

@@ -37,6 +37,14 @@ void AttributeTable::put(uint32_t number, const Json& changes) {
   pages_.edit(number / kPageSize) = {stamp_ = new_stamp(), std::make_shared<Columns>()};
 }
 
+void AttributeTable::erase(uint32_t number) {
+  if (!objects_[number]) return;
+  objects_.edit(number) = std::make_shared<const Json>(Json::object());
+  put(number, Json::object());  // Clears the terms and the columns.
+  objects_.edit(number) = nullptr;
+  --put_count_;
+}
+
 void AttributeTable::seal() {
   objects_.seal();
   pages_.seal();

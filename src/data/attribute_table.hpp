@@ -34,6 +34,7 @@ class AttributeTable {
 
   /// For the writer: merges `changes` in.
   void put(uint32_t number, const Json& changes);
+  void erase(uint32_t number);
   void seal();
 
  private:

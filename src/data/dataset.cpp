@@ -1,5 +1,9 @@
 #include "data/dataset.hpp"
 
+#include <charconv>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "data/numbering.hpp"
@@ -37,6 +41,14 @@ void renumber(std::span<Event> events, const Dataset::Renumbering& ours) {
   }
 }
 
+void blank_erased(std::span<Event> events) {
+  for (Event& event : events) {
+    if (!event.has(Event::kErased)) continue;
+    const Event stored = std::exchange(event, kErasedEvent);
+    if (stored.has(Event::kLinks)) std::tie(event.user, event.session) = std::tie(stored.user, stored.session);
+  }
+}
+
 template <class Id>
 void add_to_lists(std::span<const Event> events, EventIndex index, Id Event::* field, Tables& tables) {
   EventLists& lists = tables.lists[kSpaceOf<Id>];
@@ -61,6 +73,13 @@ void Dataset::add_events(const EventBlock& block, Renumbering* renumbering) {
   if (renumbering != nullptr) std::ranges::transform(*renumbering, name_counts.begin(), std::ranges::size);
   const uint16_t flags = check_numbers(block.events, name_counts);
 
+  const bool has_erased = (flags & Event::kErased) != 0;
+  if (has_erased &&
+      std::ranges::all_of(block.events, [](const Event& event) { return event.flags == Event::kErased; })) {
+    add_erased(block.events.size());
+    return;
+  }
+
   const EventIndex first = head_.event_count_;
   for (std::span<const Event> rest = block.events; !rest.empty();) {
     const EventIndex start = head_.event_count_;
@@ -68,25 +87,91 @@ void Dataset::add_events(const EventBlock& block, Renumbering* renumbering) {
     std::copy_n(rest.data(), run.size(), run.data());
     rest = rest.subspan(run.size());
     head_.event_count_ += run.size();
+    if (has_erased) blank_erased(run);
     if (renumbering != nullptr) renumber(run, *renumbering);
     count_types(run);
     if (head_.count(kSessions) != 0) join_sessions(run, start);
     add_to_lists(run, start, &Event::user, *tables_);
   }
   if (flags != 0) add_details(block, first);
+  for (EventIndex index = first; has_erased && index < head_.event_count_; ++index) {
+    if (tables_->events[index].has(Event::kErased)) mark_erased(index);
+  }
 }
 
 void Dataset::add_names(std::string_view names, Renumbering* renumbering) {
   for_each_name(names, [&](Space space, std::string_view name) {
-    const uint32_t ours = add_name(space, name);
+    const uint32_t ours = name.front() == kErasedName ? add_nameless(space, name) : add_name(space, name);
     if (renumbering != nullptr) (*renumbering)[space].push_back(ours);
   });
   if (head_.types_->size() != head_.count(kTypes)) look_up_types();
 }
 
 void Dataset::put(Space space, uint32_t number, const Json& changes) {
-  if (number >= head_.count(space)) unknown_name();
-  (space == kItems ? head_.item_attributes_ : head_.user_attributes_).put(number, changes);
+  require_known(space, number);
+  if (space == kUsers) {
+    head_.user_attributes_.put(data::number(head_.merged(UserId{number})), changes);
+    return;
+  }
+  Revisions& revisions = head_.revisions_;
+  if (revisions.removed_items.set(number, false) && head_.item_attributes_[number] != nullptr)
+    --revisions.removed_put_items;
+  head_.item_attributes_.put(number, changes);
+}
+
+void Dataset::erase_event(EventIndex index) {
+  if (index >= head_.event_count_) unknown_name();
+  if (head_.is_erased(index)) return;
+  if (by_item_ && index < digested_events_) undigest(index);
+  mark_erased(index);
+}
+
+void Dataset::erase_name(Space space, uint32_t number) {
+  require_known(space, number);
+  tables_->names[space].retire(number);
+  head_.revisions_.visitors[space].nameless.set(number);
+  head_.revisions_.visitors[space].retired.set(number);
+  if (space == kUsers) head_.user_attributes_.erase(number);
+}
+
+void Dataset::remove_item(ItemId item) {
+  require_known(kItems, number(item));
+  Revisions& revisions = head_.revisions_;
+  if (revisions.removed_items.set(number(item)) && head_.item_attributes_[number(item)] != nullptr)
+    ++revisions.removed_put_items;
+}
+
+void Dataset::merge(UserId user, UserId into) {
+  for (const UserId one : {user, into}) {
+    require_known(kUsers, number(one));
+    if (head_.merged(one) != one || user == into)
+      fail(RECSYS_CORRUPT, "", "the file is damaged: a user is merged twice");
+  }
+  if (const Json* const brought = head_.user_attributes_[number(user)]) {
+    Json all = *brought;
+    if (const Json* const own = head_.user_attributes_[number(into)]) all.update(*own);
+    head_.user_attributes_.put(number(into), all);
+    head_.user_attributes_.erase(number(user));
+  }
+
+  Revisions& revisions = head_.revisions_;
+  revisions.has_merges = true;
+  revisions.visitors[kUsers].retired.set(number(user));
+  UserId last = user;
+  for (UserId one = user; one != UserId::kNone; one = head_.next_merged(one))
+    revisions.merges.edit(number(last = one)).into = into;
+  const UserId earlier = head_.next_merged(into);
+  revisions.merges.edit(number(last)).next = earlier;
+  add_erased(1);
+  revisions.merges.edit(number(into)) = {.next = user, .end = head_.event_count_};
+}
+
+void Dataset::set_popularity(Popularity popularity) {
+  for (const Popularity::Item& one : popularity.items) require_known(kItems, number(one.item));
+  popularity_ = std::move(popularity);
+  popularity_after_ = head_.event_count_;
+  head_.shipped_events_ = popularity_.events;
+  by_item_.reset();
 }
 
 void Dataset::configure(const Json& changes) {
@@ -102,7 +187,11 @@ void Dataset::configure(const Json& changes) {
 
 void Dataset::end_import(EventIndex first) {
   const EventIndex end = head_.event_count_;
-  if (first != end && head_.event(first).time > head_.event(end - 1).time) newest_first_imports_[first] = end;
+  EventIndex front = first;
+  EventIndex back = end;
+  while (front < back && head_.is_erased(front)) ++front;
+  while (front < back && head_.is_erased(back - 1)) --back;
+  if (front != back && head_.event(front).time > head_.event(back - 1).time) newest_first_imports_[first] = end;
 }
 
 Snapshot Dataset::snapshot() {
@@ -111,16 +200,56 @@ Snapshot Dataset::snapshot() {
   head_.type_counts_.seal();
   head_.item_attributes_.seal();
   head_.user_attributes_.seal();
+  head_.revisions_.seal();
+  head_.corrections_.seal();
   head_.trend_.seal();
   return copy;
 }
 
 uint32_t Dataset::add_name(Space space, std::string_view name) {
   const uint32_t added = tables_->names[space].add(name);
-  if (added < head_.count(space)) return added;
+  return added < head_.count(space) ? added : open_number(space, added);
+}
+
+uint32_t Dataset::add_nameless(Space space, std::string_view mark) {
+  if (space != kUsers && space != kSessions) unknown_name();
+  uint32_t ours = NameTable::kMissing;
+  if (mark.size() > 1) {
+    std::from_chars(mark.data() + 1, mark.data() + mark.size(), ours);
+    require_known(space, ours);
+    return ours;
+  }
+  ours = open_number(space, tables_->names[space].add_nameless());
+  erase_name(space, ours);
+  return ours;
+}
+
+uint32_t Dataset::open_number(Space space, uint32_t added) {
   if (space == kUsers || space == kSessions) tables_->lists[space].add_key(added);
   if (space == kSessions) tables_->sessions.make(added);
   return head_.name_counts_[space]++;
+}
+
+void Dataset::require_known(Space space, uint32_t number) const {
+  if (number >= head_.count(space)) unknown_name();
+}
+
+/// Nothing reads their places in the table, so those take no memory.
+void Dataset::add_erased(size_t count) {
+  for (; count > 0; --count) head_.revisions_.erased_events.set(head_.event_count_++);
+}
+
+void Dataset::mark_erased(EventIndex index) {
+  const Event& event = tables_->events[index];
+  Revisions& revisions = head_.revisions_;
+  revisions.erased_events.set(index);
+  --head_.type_counts_.edit(number(event.type));
+  if (event.has(Event::kHasRating)) --head_.rating_count_;
+  if (event.user != UserId::kNone) ++revisions.visitors[kUsers].erased_events.edit(number(event.user));
+  if (event.session == SessionId::kNone) return;
+  ++revisions.visitors[kSessions].erased_events.edit(number(event.session));
+  if (event.user != UserId::kNone && !event.has(Event::kInheritsUser))
+    revisions.cut_sessions.set(number(event.session));
 }
 
 void Dataset::count_types(std::span<const Event> events) {
@@ -168,15 +297,54 @@ void Dataset::add_details(const EventBlock& block, EventIndex first) {
   const Event& event = head_.event(index);
   if (!event.has(Event::kFuture)) head_.trend_.advance_to(event.time, head_.count(kItems));
   if (head_.is_liking(event, index)) {
-    head_.trend_.add(event.item, head_.type(event).weight, event.time);
+    const double time = head_.trend_.time_taken(event.time);
+    if (time != event.time || time == kUntimed) {
+      const double day = time == kUntimed ? time : static_cast<double>(static_cast<int64_t>(time / kSecondsPerDay));
+      if (std::exchange(last_day_taken_, day) != day) times_taken_[index] = time;
+    }
+    head_.trend_.add(event.item, head_.type(event).weight, time);
     by_item_->likings.append(number(event.item), index);
   } else if (event.item != ItemId::kNone) {
     by_item_->others.append(number(event.item), index);
   }
 }
 
+void Dataset::undigest(EventIndex index) {
+  const Event& event = head_.event(index);
+  if (event.item == ItemId::kNone) return;
+  Snapshot::Correction& correction = head_.corrections_.edit(number(event.item));
+  if (!head_.is_liking(event, index)) {
+    --correction.others;
+    return;
+  }
+  ++correction.erased_likings;
+  double time = head_.trend_.time_taken(event.time);
+  if (const auto after = times_taken_.upper_bound(index);
+      (event.time == kUntimed || event.has(Event::kFuture)) && after != times_taken_.begin()) {
+    time = std::prev(after)->second;
+  }
+  // A long list is slow to count, and its item's score is far from nothing.
+  constexpr float kNearlyAll = 0.5F;
+  const float weight = head_.type(event).weight;
+  const bool may_be_last = weight * head_.trend_.gain(time) >= kNearlyAll * head_.trend()[number(event.item)];
+  head_.trend_.remove(event.item, weight, time, may_be_last && head_.times_liked(event.item) == 0);
+}
+
+void Dataset::digest_popularity() {
+  for (const Popularity::Item& one : popularity_.items) {
+    Snapshot::Correction& correction = head_.corrections_.edit(number(one.item));
+    correction.shipped_likings = one.times_liked;
+    correction.others = one.times_shown - one.times_liked;
+    head_.trend_.add(one.item, one.trend, head_.trend_.newest());
+  }
+}
+
 void Dataset::digest_new_events() {
-  if (!by_item_) {
+  const bool starts_again = !by_item_;
+  if (starts_again) {
+    head_.corrections_ = {};
+    times_taken_.clear();
+    last_day_taken_ = NAN;
     head_.by_item_ = by_item_ = std::make_shared<Snapshot::ItemEvents>();
     head_.trend_ = {};
     digested_events_ = digested_items_ = 0;
@@ -186,8 +354,17 @@ void Dataset::digest_new_events() {
     by_item_->others.add_key(digested_items_);
   }
 
-  EventIndex next = std::exchange(digested_events_, head_.event_count_);
-  for (auto turned = newest_first_imports_.lower_bound(next); turned != newest_first_imports_.end(); ++turned) {
+  if (starts_again) {
+    digest_up_to(popularity_after_);
+    digest_popularity();
+  }
+  digest_up_to(head_.event_count_);
+}
+
+void Dataset::digest_up_to(EventIndex end) {
+  EventIndex next = std::exchange(digested_events_, end);
+  for (auto turned = newest_first_imports_.lower_bound(next); turned != newest_first_imports_.lower_bound(end);
+       ++turned) {
     while (next < turned->first) digest(next++);
     for (EventIndex after = turned->second; after > next;) digest(--after);
     next = turned->second;

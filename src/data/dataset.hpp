@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/popularity.hpp"
 #include "data/snapshot.hpp"
 
 namespace recsys::data {
@@ -32,6 +33,17 @@ class Dataset {
 
   void configure(const Json& changes);
 
+  /// Each does nothing the second time. A name goes after its events, and a user's takes their attributes with it.
+  void erase_event(EventIndex index);
+  void erase_name(Space space, uint32_t number);
+  void remove_item(ItemId item);
+
+  /// Neither user was merged into another, and they differ.
+  void merge(UserId user, UserId into);
+
+  /// In place of the one before.
+  void set_popularity(Popularity popularity);
+
   const Names& names() const { return tables_->names; }
 
   /// Says that the events from `first` on came as one import, since the last snapshot.
@@ -43,11 +55,19 @@ class Dataset {
   Snapshot snapshot();
 
  private:
+  uint32_t add_nameless(Space space, std::string_view mark);
+  uint32_t open_number(Space space, uint32_t added);
+  void require_known(Space space, uint32_t number) const;
+  void add_erased(size_t count);
+  void mark_erased(EventIndex index);
   void count_types(std::span<const Event> events);
   void join_sessions(std::span<Event> events, EventIndex first);
   void add_details(const EventBlock& block, EventIndex first);
   void digest_new_events();
+  void digest_up_to(EventIndex end);
   void digest(EventIndex index);
+  void digest_popularity();
+  void undigest(EventIndex index);
   void look_up_types();
   const char* keep(std::string_view text);
 
@@ -59,6 +79,11 @@ class Dataset {
   std::shared_ptr<Snapshot::ItemEvents> by_item_;  ///< Null when they must start again.
   EventIndex digested_events_ = 0;
   uint32_t digested_items_ = 0;
+  /// From each of these likings on, those with no time of their own were taken to be of this time's day.
+  std::map<EventIndex, double> times_taken_;
+  double last_day_taken_ = 0;
+  Popularity popularity_;
+  EventIndex popularity_after_ = 0;                        ///< How many events came before it.
   std::map<EventIndex, EventIndex> newest_first_imports_;  ///< Where each begins and ends.
 };
 

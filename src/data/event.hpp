@@ -22,10 +22,12 @@ struct Event {
     kHasText = 4,
     kHasContext = 8,
     kFuture = 16,  ///< Its time lay more than a day ahead when it arrived.
-    kStoredFlags = 31,
+    kErased = 32,  ///< It only holds a place, and its fields mean nothing.
+    kLinks = 64,   ///< It is erased, but `user` and `session` still say whose the session's other events are.
+    kStoredFlags = 127,
     // These are derived in memory.
-    kClaimsSession = 32,  ///< The first with a user in its session: the session's earlier events go to that user.
-    kInheritsUser = 64,   ///< It came with no user, and `user` is its session's.
+    kClaimsSession = 128,  ///< The first with a user in its session: the session's earlier events go to that user.
+    kInheritsUser = 256,   ///< It came with no user, and `user` is its session's.
   };
 
   bool has(Flag flag) const { return (flags & flag) != 0; }
@@ -37,6 +39,12 @@ struct Event {
   TypeId type = TypeId::kNone;
   uint16_t flags = 0;
 };
+
+inline constexpr Event kErasedEvent{.type = TypeId{0}, .flags = Event::kErased};
+
+/// Stands in the file for the name of a user or a session that was erased. No id holds this byte, since it is not
+/// UTF-8. In an import, the engine's number for the name follows in decimal, if the name was not new.
+inline constexpr char kErasedName = '\xFF';
 
 enum Space : uint8_t { kUsers, kSessions, kItems, kTypes };
 inline constexpr std::array kSpaces{kUsers, kSessions, kItems, kTypes};

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "data/intake.hpp"
-
 namespace recsys::data {
-namespace {
 
 NewEvent as_given(const Snapshot& source, EventIndex index) {
   const Event& event = source.event(index);
   NewEvent given{.type = source.name(event.type)};
-  if (event.user != UserId::kNone && !event.has(Event::kInheritsUser)) given.user = source.name(event.user);
-  if (event.session != SessionId::kNone) given.session = source.name(event.session);
+  const bool came_with_user = event.user != UserId::kNone && !event.has(Event::kInheritsUser);
+  const UserId user = came_with_user || source.is_cut(event.session) ? source.user_of(event) : UserId::kNone;
+  if (user != UserId::kNone) given.user = source.name(user);
+  if (event.session != SessionId::kNone && !source.is_nameless(kSessions, number(event.session))) {
+    given.session = source.name(event.session);
+  }
   if (event.item != ItemId::kNone) given.item = source.name(event.item);
   if (event.time != kUntimed) given.time = event.time;
   if (event.has(Event::kHasValue)) given.value = source.value(index);
@@ -22,8 +23,6 @@ NewEvent as_given(const Snapshot& source, EventIndex index) {
   return given;
 }
 
-}  // namespace
-
 Excerpt::Excerpt(const Settings& settings) { dataset_.configure(settings.to_json()); }
 
 void Excerpt::add_events(const Snapshot& source, FunctionRef<bool(EventIndex)> is_wanted) {
@@ -31,7 +30,7 @@ void Excerpt::add_events(const Snapshot& source, FunctionRef<bool(EventIndex)> i
   for (size_t first = 0; first < source.event_count(); first += kEventsAtOnce) {
     Intake intake(dataset_.names(), dataset_.current().settings(), {.now_by_default = false, .any_rating = true});
     for (EventIndex index = first; index < std::min<size_t>(first + kEventsAtOnce, source.event_count()); ++index) {
-      if (is_wanted(index)) intake.add(as_given(source, index));
+      if (is_wanted(index) && !source.is_erased(index)) intake.add(as_given(source, index));
     }
     for (const EventBlock& block : intake.finish()) dataset_.add_events(block);
   }

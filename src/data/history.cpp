@@ -26,6 +26,7 @@ void History::load(const Snapshot& snapshot, Visitor visitor, std::span<const It
   is_as_stored_ = extra.empty();
   is_users_own_ = visitor.user != UserId::kNone && events_.size() == of_user;
   end_of_events_ = events_.empty() ? 0 : 1 + std::max(events_[0], events_[of_user % events_.size()]);
+  if (visitor.user != UserId::kNone) end_of_events_ = std::max(end_of_events_, snapshot.end_of_merges(visitor.user));
 }
 
 void History::add_later(std::span<const EventIndex> later) {

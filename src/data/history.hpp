@@ -61,7 +61,7 @@ class History {
   bool is_as_stored() const { return is_as_stored_; }
   bool is_users_own() const { return is_as_stored_ && is_users_own_; }
 
-  /// One past the stored event that arrived last; 0 if there is none.
+  /// One past the stored event, or the merge, that came last; 0 if there is none.
   EventIndex end_of_events() const { return end_of_events_; }
 
   /// The stored events, oldest first. Untimed ones lead, and equal times keep their order of arrival.

@@ -27,6 +27,10 @@ class NameTable {
 
   /// For the writer: the name's number, which is the next one if the name is new.
   uint32_t add(std::string_view name);
+  /// For the writer: takes the next number for a name that was erased. Its name is empty.
+  uint32_t add_nameless();
+  /// For the writer: no reader finds this number any more, and adding its name again gives a new one.
+  void retire(uint32_t number);
   uint32_t size() const { return size_; }
 
  private:
@@ -41,7 +45,8 @@ class NameTable {
   using Slots = compute::Matrix<std::atomic<const Entry*>>;
 
   uint32_t find(std::string_view name, uint32_t hash) const;
-  static void place(const Entry* entry, Slots& slots);
+  const Entry* make_entry(std::string_view name, uint32_t hash, uint32_t number);
+  void place(const Entry* entry, Slots& slots);
   void grow();
 
   uint64_t seed_;  ///< Unpredictable, so that no one can choose ids that collide.
@@ -50,6 +55,9 @@ class NameTable {
   /// Outgrown tables stay, since a reader may be inside one. Together they are smaller than the last.
   std::vector<std::unique_ptr<Slots>> tables_;
   std::pmr::monotonic_buffer_resource arena_;
+  const Entry* nameless_;  ///< It also fills the slot of a retired name.
+  std::vector<bool> is_retired_;
+  uint32_t used_slots_ = 0;
   uint32_t size_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 
 constexpr size_t kMostTypes = 4096;
 constexpr double kLargestWeight = 1000;
+constexpr double kMostDays = 1e7;
 
 void change_type(Settings& settings, const std::string& name, const Json& change) {
   check_id(name, "the name of an event type", RECSYS_INVALID_ARGUMENT);
@@ -54,6 +56,10 @@ Settings Settings::with(const Json& changes) const {
       changed.rating_scale_is_set = true;
     } else if (key == "catalogue") {
       changed.catalogue_is_put_items = choose(value, key, {"all", "put"}) == 1;
+    } else if (key == "retain_days") {
+      if (!value.is_number() || value < 0 || value > kMostDays)
+        refuse_value(value, key, "a number of days, or 0 to keep all");
+      changed.retain_days = value;
     } else if (!value.is_object()) {
       refuse_value(value, key, "a JSON object");
     } else if (key == "default_rules") {
@@ -76,7 +82,12 @@ Json Settings::to_json() const {
   return {{"event_types", declared},
           {"rating_scale", {rating_scale.lowest, rating_scale.highest}},
           {"catalogue", catalogue_is_put_items ? "put" : "all"},
-          {"default_rules", Json::parse(default_rules)}};
+          {"default_rules", Json::parse(default_rules)},
+          {"retain_days", retain_days}};
+}
+
+double Settings::horizon() const {
+  return retain_days > 0 ? std::floor(unix_now() / kSecondsPerDay - retain_days) * kSecondsPerDay : -INFINITY;
 }
 
 const EventType& Settings::type(std::string_view name) const {

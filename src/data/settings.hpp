@@ -28,7 +28,9 @@ struct RatingScale {
 
 /// What gives the data its meaning. recsys_configure documents each.
 struct Settings {
-  static std::vector<std::string_view> keys() { return {"event_types", "rating_scale", "catalogue", "default_rules"}; }
+  static std::vector<std::string_view> keys() {
+    return {"event_types", "rating_scale", "catalogue", "default_rules", "retain_days"};
+  }
 
   Settings();
 
@@ -36,6 +38,9 @@ struct Settings {
   Settings with(const Json& changes) const;
   Json to_json() const;
   bool operator==(const Settings&) const = default;
+
+  /// The time before which events have expired by now: a midnight, or minus infinity.
+  double horizon() const;
 
   /// Refuses a type that was not declared.
   const EventType& type(std::string_view name) const;
@@ -45,6 +50,7 @@ struct Settings {
   bool rating_scale_is_set = false;
   bool catalogue_is_put_items = false;
   std::string default_rules = "{}";
+  double retain_days = 0;
 };
 
 }  // namespace recsys::data

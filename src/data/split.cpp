@@ -117,7 +117,8 @@ class Casting {
 
 Holdout::By Holdout::suited_to(const Snapshot& data, double share) {
   std::vector<double> times = times_of(data);
-  return 2 * times.size() > data.event_count() && start_of_latest(std::move(times), share) ? By::kTime : By::kRandom;
+  return 2 * times.size() > data.kept_event_count() && start_of_latest(std::move(times), share) ? By::kTime
+                                                                                                : By::kRandom;
 }
 
 Split Split::of(const Snapshot& data, const Holdout& holdout) {

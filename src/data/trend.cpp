@@ -14,7 +14,9 @@ const std::array<float, Trend::kDaysBefore + Trend::kDaysAfter + 1> Trend::kGain
 void Trend::rebase(uint32_t item_count) {
   const double first_day = (std::floor(newest_ / kSecondsPerDay) - kDaysBefore) * kSecondsPerDay;
   // What came before the first timed event counts as of that event's day.
-  if (rebase_at_ != std::numeric_limits<double>::lowest()) {
+  if (first_time_ == kUntimed) {
+    first_time_ = newest_;
+  } else {
     const double days_moved = std::min<double>((first_day - first_day_) / kSecondsPerDay, kDaysBefore);
     const float shrink = kGains[kDaysBefore - static_cast<int>(days_moved)];
     for (uint32_t item = 0; item < item_count; ++item) {

@@ -25,10 +25,21 @@ class Trend {
   }
 
   /// An untimed event, or one from the future, is taken to have happened at the newest time so far.
-  void add(ItemId item, float weight, double time) {
-    const double when = std::min(time == kUntimed ? newest_ : time, newest_);
-    const auto day = static_cast<int>(std::max((when - first_day_) * (1 / kSecondsPerDay), 0.0));
-    scores_.edit(number(item)) += newest_ == kUntimed ? weight : weight * kGains[day];
+  double time_taken(double time) const { return std::min(time == kUntimed ? newest_ : time, newest_); }
+
+  /// What a weight of 1 counts for at a time that was taken so.
+  float gain(double time) const {
+    if (newest_ == kUntimed) return 1;
+    const double when = time == kUntimed ? first_time_ : time;
+    return kGains[static_cast<int>(std::max((when - first_day_) * (1 / kSecondsPerDay), 0.0))];
+  }
+
+  void add(ItemId item, float weight, double time) { scores_.edit(number(item)) += weight * gain(time); }
+
+  /// Takes back an `add`, up to rounding, of which the item's last leaves no trace.
+  void remove(ItemId item, float weight, double time, bool is_last) {
+    float& score = scores_.edit(number(item));
+    score = is_last ? 0 : std::max(score - weight * gain(time), std::numeric_limits<float>::min());
   }
 
   const Scores& scores() const { return scores_; }
@@ -48,6 +59,7 @@ class Trend {
 
   Scores scores_;
   double newest_ = kUntimed;
+  double first_time_ = kUntimed;
   double first_day_ = 0;  ///< Of the window, in Unix seconds.
   double rebase_at_ = std::numeric_limits<double>::lowest();
 };

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "data/excerpt.hpp"
 #include "data/history.hpp"
 
 namespace recsys::engine {
@@ -35,8 +36,8 @@ Json Cursor::next(uint64_t count) {
   for (; position < end && rows.size() < count; ++position) {
     const uint32_t row = chosen_ ? (*chosen_)[position] : position;
     if (!space_) {
-      rows.push_back(event_row(row));
-    } else if (space_ == data::kUsers || data_.in_catalogue(data::ItemId{row})) {
+      if (!data_.is_erased(row)) rows.push_back(event_row(row));
+    } else if (space_ == data::kUsers ? !data_.is_retired(data::kUsers, row) : data_.in_catalogue(data::ItemId{row})) {
       rows.push_back(attribute_row(row));
     }
   }
@@ -45,23 +46,28 @@ Json Cursor::next(uint64_t count) {
 }
 
 Json Cursor::event_row(data::EventIndex index) const {
-  using data::Event;
-  const Event& event = data_.event(index);
-  Json row{{"type", data_.name(event.type)}};
-  if (event.user != data::UserId::kNone && !event.has(Event::kInheritsUser)) row["user"] = data_.name(event.user);
-  if (event.session != data::SessionId::kNone) row["session"] = data_.name(event.session);
-  if (event.item != data::ItemId::kNone) row["item"] = data_.name(event.item);
-  if (event.time != data::kUntimed) row["time"] = event.time;
-  if (event.has(Event::kHasValue)) row["value"] = data_.value(index);
-  if (event.has(Event::kHasRating)) row["rating"] = data_.rating(index);
-  if (event.has(Event::kHasText)) row["text"] = data_.text(index);
-  if (event.has(Event::kHasContext)) row["context"] = Json::parse(data_.context(index));
+  const data::NewEvent event = data::as_given(data_, index);
+  Json row{{"type", *event.type}};
+  for (const auto& [key, text] :
+       {std::pair("user", event.user), {"session", event.session}, {"item", event.item}, {"text", event.text}}) {
+    if (text) row[key] = *text;
+  }
+  for (const auto& [key, number] : {std::pair("time", event.time), {"value", event.value}, {"rating", event.rating}}) {
+    if (number) row[key] = *number;
+  }
+  if (event.context) row["context"] = Json::parse(*event.context);
   return row;
 }
 
 Json Cursor::attribute_row(uint32_t number) const {
   const Json* const attributes = data_.attributes(*space_, number);
-  return {{"id", data_.name(*space_, number)}, {"attributes", attributes != nullptr ? *attributes : Json::object()}};
+  Json row{{"id", data_.name(*space_, number)}, {"attributes", attributes != nullptr ? *attributes : Json::object()}};
+  if (space_ == data::kItems) return row;
+  for (auto other = data_.next_merged(data::UserId{number}); other != data::UserId::kNone;
+       other = data_.next_merged(other)) {
+    row["merged"].push_back(data_.name(other));
+  }
+  return row;
 }
 
 }  // namespace recsys::engine

@@ -12,7 +12,8 @@ Json describe(Writer& writer, const Maintenance& maintenance) {
   const data::Snapshot& data = state->data;
   Json by_type = Json::object();
   for (uint32_t type = 0; type < data.count(data::kTypes); ++type) {
-    by_type[std::string(data.name(data::kTypes, type))] = data.event_count(static_cast<data::TypeId>(type));
+    const uint64_t count = data.event_count(static_cast<data::TypeId>(type));
+    if (count != 0) by_type[std::string(data.name(data::kTypes, type))] = count;
   }
   Json slots = Json::object();
   for (const auto& [slot, deployment] : *state->slots) slots[slot] = Json::parse(deployment.report);
@@ -25,9 +26,9 @@ Json describe(Writer& writer, const Maintenance& maintenance) {
   const std::string background_error = maintenance.error();
   return {{"version", RECSYS_VERSION},
           {"cpu", compute::cpu_path()},
-          {"events", data.event_count()},
-          {"users", data.count(data::kUsers)},
-          {"sessions", data.count(data::kSessions)},
+          {"events", data.kept_event_count()},
+          {"users", data.kept_count(data::kUsers)},
+          {"sessions", data.kept_count(data::kSessions)},
           {"items", data.catalogue_size()},
           {"newest_time", data.newest_time() == data::kUntimed ? Json() : Json(data.newest_time())},
           {"events_by_type", by_type},

@@ -20,27 +20,36 @@ Import::Import(Writer& writer, const Json& options) : writer_(writer) {
 }
 
 void Import::append(Rows<data::NewEvent> events) {
-  const auto state = writer_.state();
+  writer_.require_writable();
   if (!staging_) return;
-  data::Intake intake(names_, state->data.settings(),
-                      {.now_by_default = false, .any_rating = state->data.rating_scale_is_open()});
-  for (size_t row = 0; row < events.count; ++row) {
-    at_row(row, [&] {
-      const data::NewEvent event = events.at(row);
-      if (event.source)
-        fail(RECSYS_INVALID_DATA, "source", "an imported event cannot have a source; give the import a key");
-      intake.add(event);
-    });
-  }
-
-  data::RatingScale ratings = ratings_;
   Writer::Records parts;
-  for (data::EventBlock& block : intake.finish()) {
-    for (const double rating : block.ratings)
-      ratings = {std::min(ratings.lowest, rating), std::max(ratings.highest, rating)};
-    parts.push_back(store::pack(std::move(block)));
-  }
-  staging_->add(std::vector<store::RecordView>(parts.begin(), parts.end()));
+  data::RatingScale ratings = ratings_;
+  uint64_t skipped = 0;
+  // With the file locked, so that no one is forgotten between the sifting and the staging.
+  staging_->add([&](const Replica& replica) -> const Writer::Records& {
+    const data::Snapshot& data = replica.dataset().current();
+    retire_forgotten(replica.tombstones());
+    const Sieve sieve(replica.tombstones(), data.settings(), false);
+    data::Intake intake(names_, data.settings(), {.now_by_default = false, .any_rating = data.rating_scale_is_open()});
+    for (size_t row = 0; row < events.count; ++row) {
+      at_row(row, [&] {
+        data::NewEvent event = events.at(row);
+        if (event.source)
+          fail(RECSYS_INVALID_DATA, "source", "an imported event cannot have a source; give the import a key");
+        if (sieve.admits(event)) {
+          intake.add(event);
+        } else {
+          ++skipped;
+        }
+      });
+    }
+    for (data::EventBlock& block : intake.finish()) {
+      for (const double rating : block.ratings)
+        ratings = {std::min(ratings.lowest, rating), std::max(ratings.highest, rating)};
+      parts.push_back(store::pack(std::move(block)));
+    }
+    return parts;
+  });
 
   // If memory runs out here, the staged blocks and our numbers no longer agree.
   const bool was_broken = std::exchange(is_broken_, true);
@@ -49,7 +58,19 @@ void Import::append(Rows<data::NewEvent> events) {
   }
   is_broken_ = was_broken;
   ratings_ = ratings;
-  event_count_ += events.count;
+  event_count_ += events.count - skipped;
+  skipped_ += skipped;
+}
+
+void Import::retire_forgotten(const Tombstones& tombstones) {
+  if (tombstones.last_position() == last_tombstone_) return;
+  for (const data::Space space : {data::kUsers, data::kSessions}) {
+    for (uint32_t number = 0; number < names_[space].size(); ++number) {
+      const Tombstones::Stone* const stone = tombstones.find(space, names_[space].name(number));
+      if (stone != nullptr && stone->position > last_tombstone_) names_[space].retire(number);
+    }
+  }
+  last_tombstone_ = tombstones.last_position();
 }
 
 Json Import::commit() {
@@ -61,6 +82,7 @@ Json Import::commit() {
     Writer::Records records;
     check_room(replica.dataset().current(), event_count_);
     report = {{"added", event_count_}, {"repeated", false}};
+    if (skipped_ != 0) report["skipped"] = skipped_;
     if (const auto scale = new_scale(replica.dataset().current())) {
       const Json setting{{"rating_scale", {scale->lowest, scale->highest}}};
       records.push_back({.kind = store::Kind::kSettings, .text = setting.dump()});

@@ -9,8 +9,8 @@
 
 namespace recsys::engine {
 
-/// A load of any size. Its blocks are staged with numbers of their own, so appending needs nothing of the engine but
-/// the file, and committing is one small record.
+/// A load of any size. Its blocks are staged with numbers of their own, so other writes may come between,
+/// and committing is one small record.
 class Import {
  public:
   /// recsys_import_begin documents the options.
@@ -22,6 +22,9 @@ class Import {
   Json commit();
 
  private:
+  /// Forgetting has erased these names from the staged parts, so their numbers may not be used again.
+  void retire_forgotten(const Tombstones& tombstones);
+
   /// The scale that the ratings call for, where they may set it and fall outside it.
   std::optional<data::RatingScale> new_scale(const data::Snapshot& data) const;
 
@@ -31,6 +34,8 @@ class Import {
   data::Names names_;
   bool is_broken_ = false;
   uint64_t event_count_ = 0;
+  uint64_t skipped_ = 0;
+  int64_t last_tombstone_ = 0;
   data::RatingScale ratings_{INFINITY, -INFINITY};  ///< Their range.
 };
 

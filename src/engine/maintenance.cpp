@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "compute/background.hpp"
+#include "engine/forgetting.hpp"
 #include "engine/retrain.hpp"
 
 namespace recsys::engine {
@@ -40,7 +41,7 @@ void Maintenance::reconfigure(FunctionRef<void()> change) {
 }
 
 std::string Maintenance::error() const {
-  for (const Chore* chore : {&following_, &retraining_}) {
+  for (const Chore* chore : {&following_, &expiring_, &retraining_}) {
     if (const auto error = chore->error()) return *error;
   }
   return "";
@@ -58,6 +59,7 @@ void Maintenance::work(const std::stop_token& stop) {
     const compute::ExitDelay delay;
     if (must_stop()) return;
     follow();
+    expiring_.run_if_due([&] { expire_events(writer_, must_stop); });
     retraining_.run_if_due([&] {
       for (const std::string& slot : due_slots(writer_)) {
         if (!must_stop()) retrain(writer_, slot, progress);

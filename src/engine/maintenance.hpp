@@ -8,8 +8,9 @@
 
 namespace recsys::engine {
 
-/// An engine's one background thread. It takes in other engines' writes, and retrains. It runs only while the options
-/// allow it and there is something for it to do. Destroying this cancels a retrain, and waits for the thread.
+/// An engine's one background thread. It takes in other engines' writes, expires events, and retrains. It runs only
+/// while the options allow it and there is something for it to do. Destroying this cancels a retrain, and waits for the
+/// thread.
 class Maintenance {
  public:
   explicit Maintenance(Writer& writer);
@@ -37,6 +38,7 @@ class Maintenance {
 
   Writer& writer_;
   Chore following_;
+  Chore expiring_;
   Chore retraining_;
   std::mutex reconfiguring_;
   std::jthread thread_;

@@ -13,6 +13,10 @@ namespace recsys::engine {
 void Replica::apply(int64_t position, store::RecordView record, store::Log& log,
                     const std::shared_ptr<const models::Model>& ready) try {
   if (position != ++position_) fail(RECSYS_CORRUPT, "", "the file is damaged: record {} is missing", position_);
+  using enum store::Kind;
+  if (record.kind == kEvents || record.kind == kUserAttributes || record.kind == kMerge) {
+    atlas_.add({position, false}, dataset_.current());
+  }
   switch (record.kind) {
     case store::Kind::kEvents:
       store::unpack(record, block_);
@@ -38,6 +42,18 @@ void Replica::apply(int64_t position, store::RecordView record, store::Log& log,
     case store::Kind::kDrop:
     case store::Kind::kRetrain:
       apply_to_slot(record, ready);
+      break;
+    case store::Kind::kErasure:
+      apply_erasure(record);
+      break;
+    case store::Kind::kMerge:
+      apply_merge(record);
+      break;
+    case store::Kind::kRemoval:
+      apply_removal(record);
+      break;
+    case store::Kind::kPopularity:
+      apply_popularity(record);
       break;
     default:
       fail(RECSYS_CORRUPT, "", "the file is damaged: record {} is of an unknown kind", position);
@@ -72,6 +88,11 @@ const StoredSlot& Replica::stored_slot(const std::string& slot) const {
   return found != stored_slots_.end() ? found->second : untrained;
 }
 
+bool Replica::is_mostly_erased() const {
+  constexpr data::EventIndex kWorthReading = 100'000;
+  return erased_in_memory_ > std::max(kWorthReading, dataset_.current().kept_event_count());
+}
+
 void Replica::apply_to_slot(store::RecordView record, const std::shared_ptr<const models::Model>& ready) {
   const Json content = Json::parse(record.text);
   const std::string slot = (record.kind == store::Kind::kModel ? content.at("report") : content).at("slot");
@@ -82,16 +103,18 @@ void Replica::apply_to_slot(store::RecordView record, const std::shared_ptr<cons
 
 void Replica::apply_attributes(data::Space space, store::RecordView record) {
   dataset_.add_names(record.names);
-  for (std::string_view rows = record.text; !rows.empty();) {
+  for (std::string_view rows = record.text; !rows.empty() && rows.front() != '\0';) {
     const Json row = Json::parse(pop_string(rows));
     dataset_.put(space, row.at(0), row.at(1));
+    if (space == data::kUsers) atlas_.add_attributes(data::UserId{row.at(0).get<uint32_t>()});
   }
 }
 
 void Replica::apply_import(const Json& record, store::Log& log) {
   const data::EventIndex before = dataset_.current().event_count();
   data::Dataset::Renumbering renumbering;
-  log.read_parts(record.at("bundle"), [&](store::RecordView part) {
+  log.read_parts(record.at("bundle"), store::Kind::kEvents, [&](store::Address address, store::RecordView part) {
+    atlas_.add(address, dataset_.current());
     store::unpack(part, block_);
     dataset_.add_events(block_, &renumbering);
   });
@@ -99,6 +122,40 @@ void Replica::apply_import(const Json& record, store::Log& log) {
     fail(RECSYS_CORRUPT, "", "the file is damaged: a part of an import is missing");
   }
   dataset_.end_import(before);
+}
+
+// The same write erased all this from the earlier records, so it is news only to a replica that had read those before.
+void Replica::apply_erasure(store::RecordView record) {
+  const data::EventIndex before = dataset_.current().kept_event_count();
+  store::pop_runs(record.numbers, [&](uint32_t event) { dataset_.erase_event(event); });
+  erased_in_memory_ += before - dataset_.current().kept_event_count();
+  for (const data::Space space : {data::kUsers, data::kSessions}) {
+    store::pop_runs(record.numbers, [&](uint32_t number) { dataset_.erase_name(space, number); });
+  }
+  if (record.text.empty()) return;
+  const Json forgotten = Json::parse(record.text);
+  for (const Json& hash : forgotten.at("hashes")) tombstones_.add(hash, {forgotten.at("time"), position_});
+}
+
+void Replica::apply_merge(store::RecordView record) {
+  dataset_.add_names(record.names);
+  const Json merge = Json::parse(pop_string(record.text));
+  const data::UserId into{merge.at("into").get<uint32_t>()};
+  for (const Json& user : merge.at("users")) dataset_.merge(data::UserId{user.get<uint32_t>()}, into);
+}
+
+void Replica::apply_removal(store::RecordView record) {
+  dataset_.add_names(record.names);
+  store::pop_runs(record.numbers, [&](uint32_t item) { dataset_.remove_item(data::ItemId{item}); });
+}
+
+void Replica::apply_popularity(store::RecordView record) {
+  if (record.text.empty()) return;  // A later one took its place.
+  data::Popularity popularity{Json::parse(record.text).at("events")};
+  popularity.items.resize(record.numbers.size() / sizeof(data::Popularity::Item));
+  record.numbers.copy(reinterpret_cast<char*>(popularity.items.data()), std::span(popularity.items).size_bytes());
+  dataset_.set_popularity(std::move(popularity));
+  popularity_position_ = position_;
 }
 
 }  // namespace recsys::engine

@@ -5,8 +5,10 @@
 #include <string>
 
 #include "data/dataset.hpp"
+#include "engine/atlas.hpp"
 #include "engine/marks.hpp"
 #include "engine/stored_slot.hpp"
+#include "engine/tombstones.hpp"
 #include "serve/state.hpp"
 #include "store/log.hpp"
 
@@ -29,6 +31,14 @@ class Replica {
   const Marks& marks() const { return marks_; }
   /// Empty for a slot that was never trained.
   const StoredSlot& stored_slot(const std::string& slot) const;
+  const std::map<std::string, StoredSlot>& stored_slots() const { return stored_slots_; }
+  const Atlas& atlas() const { return atlas_; }
+  const Tombstones& tombstones() const { return tombstones_; }
+  /// Of the record that came with the last imported model; 0 if there is none.
+  int64_t popularity_position() const { return popularity_position_; }
+
+  /// Whether most of the memory holds what was erased, so that reading the log afresh would pay.
+  bool is_mostly_erased() const;
 
  private:
   /// What has happened to a slot since it was last deployed.
@@ -40,11 +50,19 @@ class Replica {
   void apply_to_slot(store::RecordView record, const std::shared_ptr<const models::Model>& ready);
   void apply_attributes(data::Space space, store::RecordView record);
   void apply_import(const Json& record, store::Log& log);
+  void apply_erasure(store::RecordView record);
+  void apply_merge(store::RecordView record);
+  void apply_removal(store::RecordView record);
+  void apply_popularity(store::RecordView record);
 
   int64_t position_ = 0;
   data::Dataset dataset_;
   data::EventBlock block_;
   Marks marks_;
+  Atlas atlas_;
+  Tombstones tombstones_;
+  int64_t popularity_position_ = 0;
+  data::EventIndex erased_in_memory_ = 0;
   std::map<std::string, StoredSlot> stored_slots_;
   std::map<std::string, Change> changes_;
   std::shared_ptr<const serve::Slots> slots_ = std::make_shared<serve::Slots>();

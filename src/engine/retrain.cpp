@@ -14,7 +14,7 @@ namespace recsys::engine {
 namespace {
 
 bool is_due(const StoredSlot& slot, const Options& policy, data::EventIndex events) {
-  if (!slot.current || events <= slot.settled_events) return false;
+  if (!slot.current || slot.current->is_imported || events <= slot.settled_events) return false;
   const double now = unix_now();
   const bool has_enough = policy.integer("events") > 0 && events - slot.settled_events >= policy.integer("events");
   return (has_enough || now - slot.settled_time >= policy.real("age")) &&
@@ -26,6 +26,19 @@ bool is_due(const StoredSlot& slot, const Options& policy, data::EventIndex even
 double lease_for(double training_seconds) { return 60 + 20 * training_seconds; }
 
 double pause_after(int64_t misses) { return std::min(3600.0, std::exp2(misses - 1)); }
+
+/// A trial's past leaves out the erased events, so these two carry a place among the events there, and back.
+data::EventIndex kept_before(const data::Snapshot& data, data::EventIndex end) {
+  data::EventIndex kept = 0;
+  for (data::EventIndex index = 0; index < end; ++index) kept += data.is_erased(index) ? 0 : 1;
+  return kept;
+}
+
+data::EventIndex end_of_kept(const data::Snapshot& data, data::EventIndex kept) {
+  data::EventIndex end = 0;
+  for (; kept > 0; ++end) kept -= data.is_erased(end) ? 0 : 1;
+  return end;
+}
 
 /// One attempt on one slot.
 class Attempt {
@@ -85,7 +98,8 @@ class Attempt {
     }
 
     // The past is the start of the engine's events, but it has its own numbering.
-    const NewModel model{*trained.weights, tune::reload(trained, data, workers), data.meaning_version()};
+    const NewModel model{*trained.weights, tune::reload(trained, data, workers), data,
+                         end_of_kept(data, trial.past().event_count())};
     publish(writer_, model, std::move(report), progress, [&](const Replica& replica, store::Log&) -> Writer::Records {
       go_on_if(is_unchanged(replica));
       misses_ = 0;
@@ -105,6 +119,7 @@ class Attempt {
     serve::Deployment deployment = deploy(incumbent_, nullptr, read, past, workers);
     const bool means_the_same = deployment.trained_meaning == state_->data.meaning_version();
     deployment.trained_meaning = past.meaning_version() + (means_the_same ? 0 : 1);
+    deployment.trained_events = kept_before(state_->data, deployment.trained_events);
     return deployment;
   }
 

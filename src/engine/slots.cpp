@@ -9,13 +9,6 @@
 namespace recsys::engine {
 namespace {
 
-const StoredSlot& occupied(const Replica& replica, const std::string& slot) {
-  serve::find_slot(replica.slots(), slot);  // It suggests the name that was meant.
-  const StoredSlot& stored = replica.stored_slot(slot);
-  if (!stored.current) fail(RECSYS_NOT_FOUND, "slot", "the slot \"{}\" holds no model", slot);
-  return stored;
-}
-
 const StoredSlot::Model& previous_in(const Replica& replica, const std::string& slot) {
   const StoredSlot& stored = occupied(replica, slot);
   if (!stored.previous) {
@@ -25,7 +18,25 @@ const StoredSlot::Model& previous_in(const Replica& replica, const std::string& 
   return *stored.previous;
 }
 
+/// Stores the ids of the model's users, but for those who were erased while it trained.
+void complete_bundle(const NewModel& model, const Replica& replica, store::Log& log, store::BundleId bundle) {
+  const auto retired = [](const data::Snapshot& data) {
+    return data.count(data::kUsers) - data.kept_count(data::kUsers);
+  };
+  const bool may_be_any = retired(replica.dataset().current()) != retired(model.data);
+  write_user_ids(model.weights, log, bundle, [&](std::string_view id) {
+    return may_be_any && replica.dataset().names()[data::kUsers].find(id) >= model.data.count(data::kUsers);
+  });
+}
+
 }  // namespace
+
+const StoredSlot& occupied(const Replica& replica, const std::string& slot) {
+  serve::find_slot(replica.slots(), slot);  // It suggests the name that was meant.
+  const StoredSlot& stored = replica.stored_slot(slot);
+  if (!stored.current) fail(RECSYS_NOT_FOUND, "slot", "the slot \"{}\" holds no model", slot);
+  return stored;
+}
 
 Json publish(Writer& writer, const NewModel& model, Json report, models::Progress progress, Writer::Prepare confirm) {
   double total = 1;
@@ -45,7 +56,12 @@ Json publish(Writer& writer, const NewModel& model, Json report, models::Progres
         const StoredSlot& stored = replica.stored_slot(report["slot"]);
         report.update({{"version", stored.last_version + 1}, {"time", unix_now()}});
         if (stored.previous) log.drop_bundle(stored.previous->bundle);
-        records.insert(records.begin(), model_record(staging.bundle(), report, model.meaning));
+        complete_bundle(model, replica, log, staging.bundle());
+        const Json record{{"bundle", staging.bundle()},
+                          {"events", model.learned},
+                          {"meaning", model.data.meaning_version()},
+                          {"report", report}};
+        records.insert(records.begin(), {.kind = store::Kind::kModel, .text = record.dump()});
         return records;
       },
       model.ready);

@@ -21,7 +21,8 @@ void StoredSlot::apply(store::Kind kind, const Json& record, int64_t position, d
   if (kind == store::Kind::kModel) {
     const Json& report = record.at("report");
     last_version = report.at("version");
-    previous = std::exchange(current, Model{record.at("bundle"), last_version, record.dump()});
+    previous =
+        std::exchange(current, Model{record.at("bundle"), last_version, record.dump(), report.contains("imported")});
     settled_events = record.at("events");
     settled_time = report.value("time", 0.0);
   } else if (kind == store::Kind::kRollback) {

@@ -15,6 +15,7 @@ struct StoredSlot {
     store::BundleId bundle = 0;
     uint64_t version = 0;
     std::string record;  ///< The JSON of its record.
+    bool is_imported = false;
   };
 
   /// Applies a record that names this slot. It lies at `position` of the log, after so many `events`.

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "engine/forgetting.hpp"
 #include "engine/slots.hpp"
+#include "models/portable.hpp"
 
 namespace recsys::engine {
 namespace {
@@ -19,6 +21,7 @@ double share_of_repeats(const data::Snapshot& data) {
   size_t repeats = 0;
   for (const data::Space space : {data::kUsers, data::kSessions}) {
     for (size_t i = 0; i < data.count(space); i += data.count(space) / kSample + 1) {
+      if (data.is_retired(space, i)) continue;
       history.load(data, space == data::kUsers ? data::Visitor{.user = static_cast<data::UserId>(i)}
                                                : data::Visitor{.session = static_cast<data::SessionId>(i)});
       // A view, a cart and a purchase of one item are one decision, not three: only the same type again is a repeat.
@@ -35,10 +38,21 @@ double share_of_repeats(const data::Snapshot& data) {
   return likings > 0 ? static_cast<double>(repeats) / likings : 0;
 }
 
+models::Recipe recipe_for(const Json& asked) {
+  models::Recipe recipe = models::Recipe::from(asked);
+  const Json exportable = asked.value("exportable", Json(false));
+  if (!exportable.is_boolean()) refuse_value(exportable, "exportable", "true or false");
+  if (exportable == true) {
+    models::require_portable(recipe);
+    if (recipe.options.declares("exportable")) recipe.options.set("exportable", true);
+  }
+  return recipe;
+}
+
 }  // namespace
 
 Json train(Writer& writer, const Json& options, models::Progress progress) {
-  check_keys(options, "training option", {"model", "options", "seed", "slot", "budget"});
+  check_keys(options, "training option", {"model", "options", "seed", "slot", "budget", "exportable"});
   const std::string slot = name_from(options.value("slot", Json(serve::kDefaultSlot)), "slot");
   Json asked = options;
   asked.erase("slot");
@@ -46,18 +60,19 @@ Json train(Writer& writer, const Json& options, models::Progress progress) {
   writer.require_writable();
 
   writer.refresh();
+  expire_events(writer);
   const data::Snapshot data = writer.state()->data;
   const auto runtime = writer.runtime();
   Json report{{"slot", slot}};
   const models::Trained trained =
       train_as_asked(asked, data, {runtime->training_workers, progress, runtime->memory_limit(), budget}, report);
-  return publish(writer, {*trained.weights, trained.model, data.meaning_version()}, std::move(report), progress,
+  return publish(writer, {*trained.weights, trained.model, data, data.event_count()}, std::move(report), progress,
                  [](const Replica&, store::Log&) { return Writer::Records(); });
 }
 
 models::Trained train_as_asked(const Json& asked, const data::Snapshot& data, const models::Means& means,
                                Json& report) {
-  models::Trained trained = models::Recipe::from(asked).train(data, means);
+  models::Trained trained = recipe_for(asked).train(data, means);
   if (!trained.search.empty()) report["search"] = Json::parse(trained.search);
   if (const double repeats = share_of_repeats(data); repeats >= kCommonRepeats) {
     trained.notes.push_back(
@@ -66,7 +81,7 @@ models::Trained train_as_asked(const Json& asked, const data::Snapshot& data, co
                     100 * repeats));
   }
   report.update({{"model", trained.recipe.kind->name},
-                 {"events", data.event_count()},
+                 {"events", data.kept_event_count()},
                  {"seconds", trained.seconds},
                  {"notes", trained.notes},
                  {"asked", asked},

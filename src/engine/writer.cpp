@@ -1,6 +1,7 @@
 #include "engine/writer.hpp"
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "base/error.hpp"
 
@@ -45,9 +46,9 @@ void Writer::write(Prepare prepare, const std::shared_ptr<const models::Model>& 
     catch_up();
   }
   const Records records = prepare(*replica_, log_);
-  if (records.empty()) return;
   for (const store::Record& record : records) log_.append(record);
   transaction.commit();
+  if (records.empty()) return;
   after_commit([&] {
     update([&](Replica& replica) {
       for (const store::Record& record : records) replica.apply(replica.position() + 1, record, log_, trained);
@@ -72,7 +73,28 @@ void Writer::read(FunctionRef<void(const Replica&, store::Log&)> look) {
 
 void Writer::refresh() {
   const auto turn = take_turn();
+  if (replica_ && replica_->is_mostly_erased()) replica_.reset();
   catch_up_reading();
+}
+
+bool Writer::empty_wal() {
+  // A try keeps other processes from writing while it waits for their readers.
+  constexpr double kSecondsForTry = 0.02;
+  for (const Stopwatch waited;; std::this_thread::sleep_for(std::chrono::duration<double>(kSecondsForTry))) {
+    const auto turn = take_turn();
+    const double patience = runtime()->options.real("busy_timeout");
+    const auto restore = [&](store::Log* log) { log->set_busy_timeout(patience); };
+    const std::unique_ptr<store::Log, decltype(restore)> hurried(&log_, restore);
+    hurried->set_busy_timeout(std::min(patience, kSecondsForTry));
+    if (hurried->empty_wal()) return true;
+    if (waited.seconds() >= patience) return false;
+  }
+}
+
+void Writer::back_up(const std::string& path) {
+  auto turn = take_turn();
+  if (!is_in_memory_) turn.unlock();
+  log_.back_up(path);
 }
 
 void Writer::set_options(const Json& changes) {
@@ -144,9 +166,10 @@ void Staging::commit(std::string_view key, Writer::Prepare prepare,
   writer_.write(
       [&](const Replica& replica, store::Log& log) {
         if (log.has_bundle(key)) return Writer::Records();
+        Writer::Records records = prepare(replica, log);
         log.seal_bundle(bundle_, key);
         is_sealed = true;
-        return prepare(replica, log);
+        return records;
       },
       trained);
   is_kept_ = is_sealed;
@@ -155,6 +178,13 @@ void Staging::commit(std::string_view key, Writer::Prepare prepare,
 void Staging::add(std::span<const store::RecordView> parts) {
   writer_.transact([&](store::Log& log) {
     for (const store::RecordView part : parts) log.add_part(bundle_, part);
+  });
+}
+
+void Staging::add(FunctionRef<const Writer::Records&(const Replica&)> make) {
+  writer_.write([&](const Replica& replica, store::Log& log) {
+    for (const store::Record& part : make(replica)) log.add_part(bundle_, part);
+    return Writer::Records();
   });
 }
 

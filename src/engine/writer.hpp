@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -59,11 +60,19 @@ class Writer {
   /// Takes in other engines' writes.
   void refresh();
 
+  /// Tries, for up to "busy_timeout", to leave nothing in the WAL. Other writes go on between the tries.
+  bool empty_wal();
+
+  void back_up(const std::string& path);
+
   /// Changes options that were already checked.
   void set_options(const Json& changes);
 
   /// Refuses if the engine is read-only.
   void require_writable() const;
+
+  /// The horizon of "retain_days" that this engine last enforced.
+  std::atomic<double> enforced_horizon = data::kUntimed;
 
  private:
   Writer(const std::optional<std::string>& path, const std::shared_ptr<const Runtime>& runtime);
@@ -97,6 +106,8 @@ class Staging {
 
   /// In one transaction.
   void add(std::span<const store::RecordView> parts);
+  /// The same for parts that depend on the latest data.
+  void add(FunctionRef<const Writer::Records&(const Replica&)> make);
 
   /// Seals the bundle, in a write whose records name it. Does nothing if a bundle has `key` already.
   void commit(std::string_view key, Writer::Prepare prepare,

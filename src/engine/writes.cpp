@@ -1,14 +1,25 @@
 #include "engine/writes.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "data/attributes.hpp"
+#include "engine/forgetting.hpp"
 #include "serve/rules.hpp"
 #include "store/packing.hpp"
 
 namespace recsys::engine {
+
+void check_ids(Ids ids, std::string_view key) {
+  for (size_t row = 0; row < ids.size(); ++row) {
+    at_row(row, [&] {
+      if (ids[row] == nullptr) fail(RECSYS_INVALID_ARGUMENT, key, "{}[{}] is NULL", key, row);
+      check_id(ids[row], key, RECSYS_INVALID_ARGUMENT);
+    });
+  }
+}
 
 uint64_t add_events(Writer& writer, Rows<data::NewEvent> events) {
   uint64_t skipped = 0;
@@ -17,10 +28,11 @@ uint64_t add_events(Writer& writer, Rows<data::NewEvent> events) {
     check_room(data, events.count);
     data::Intake intake(replica.dataset().names(), data.settings(), {});
     ReplayFilter replays(replica.marks());
+    const Sieve sieve(replica.tombstones(), data.settings(), true);
     for (size_t row = 0; row < events.count; ++row) {
       at_row(row, [&] {
-        const data::NewEvent event = events.at(row);
-        if (event.source && !replays.is_new(*event.source, event.sequence)) {
+        data::NewEvent event = events.at(row);
+        if ((event.source && !replays.is_new(*event.source, event.sequence)) || !sieve.admits(event)) {
           ++skipped;
         } else {
           intake.add(event);
@@ -28,7 +40,7 @@ uint64_t add_events(Writer& writer, Rows<data::NewEvent> events) {
       });
     }
     Writer::Records records;
-    for (data::EventBlock& block : intake.finish()) records.push_back(store::pack(std::move(block)));
+    for (data::EventBlock& block : intake.finish()) records.push_back(store::pack_with_room(std::move(block)));
     if (const Marks raised = replays.raised(); !raised.empty()) {
       records.push_back({.kind = store::Kind::kMarks, .text = Json(raised).dump()});
     }
@@ -38,25 +50,87 @@ uint64_t add_events(Writer& writer, Rows<data::NewEvent> events) {
 }
 
 void put_attributes(Writer& writer, data::Space space, Rows<NewAttributes> rows) {
-  constexpr size_t kRecordBytes = size_t{1} << 20;
-  const store::Kind kind = space == data::kItems ? store::Kind::kItemAttributes : store::Kind::kUserAttributes;
   writer.write([&](const Replica& replica, store::Log&) {
     data::Numbering numbering(replica.dataset().names());
-    Writer::Records records;
-    std::string text;
+    AttributeRecords records(space, numbering);
     for (size_t row = 0; row < rows.count; ++row) {
       at_row(row, [&] {
         const NewAttributes given = rows.at(row);
         const uint32_t number = numbering.number_of(space, given.id, "id");
-        const Json attributes = data::parse_attributes(given.json, "attributes", RECSYS_INVALID_DATA);
-        push_string(text, fmt::format("[{},{}]", number, attributes.dump()));
+        records.add(number, data::parse_attributes(given.json, "attributes", RECSYS_INVALID_DATA));
       });
-      if (text.size() >= kRecordBytes || row + 1 == rows.count) {
-        records.push_back({kind, numbering.take_new_names(), std::exchange(text, {})});
-      }
     }
-    return records;
+    return records.finish();
   });
+}
+
+void AttributeRecords::add(uint32_t number, const Json& changes) {
+  constexpr size_t kRecordBytes = size_t{1} << 20;
+  push_string(text_, fmt::format("[{},{}]", number, changes.dump()));
+  if (text_.size() >= kRecordBytes) close_record();
+}
+
+Writer::Records AttributeRecords::finish() {
+  if (!text_.empty()) close_record();
+  return std::move(records_);
+}
+
+void AttributeRecords::close_record() {
+  const store::Kind kind = space_ == data::kItems ? store::Kind::kItemAttributes : store::Kind::kUserAttributes;
+  records_.push_back({kind, numbering_.take_new_names(), std::exchange(text_, {})});
+}
+
+store::Record removal_record(data::Numbering& numbering, std::vector<uint32_t> items) {
+  store::Record record{store::Kind::kRemoval, numbering.take_new_names()};
+  std::ranges::sort(items);
+  store::push_runs(record.numbers, items);
+  return record;
+}
+
+Json remove_items(Writer& writer, Ids items) {
+  check_ids(items, "items");
+  size_t removed = 0;
+  writer.write([&](const Replica& replica, store::Log&) -> Writer::Records {
+    const data::Snapshot& data = replica.dataset().current();
+    data::Numbering numbering(replica.dataset().names());
+    std::set<uint32_t> numbers;
+    for (const char* const id : items) {
+      const data::ItemId item{numbering.number_of(data::kItems, id, "items")};
+      if (data.is_removed(item) || !numbers.insert(number(item)).second) continue;
+      if (number(item) < data.count(data::kItems) && data.in_catalogue(item)) ++removed;
+    }
+    if (numbers.empty()) return {};
+    return {removal_record(numbering, {numbers.begin(), numbers.end()})};
+  });
+  return {{"items", removed}};
+}
+
+Json merge_users(Writer& writer, Ids users, std::string_view into) {
+  check_ids(users, "users");
+  check_id(into, "into", RECSYS_INVALID_ARGUMENT);
+  std::set<uint32_t> numbers;
+  std::vector<data::EventIndex> events;
+  writer.write([&](const Replica& replica, store::Log&) -> Writer::Records {
+    const data::Snapshot& data = replica.dataset().current();
+    check_room(data, users.size());
+    data::Numbering numbering(replica.dataset().names());
+    const data::UserId owner = data.merged(data::UserId{numbering.number_of(data::kUsers, into, "into")});
+    for (size_t row = 0; row < users.size(); ++row) {
+      const data::UserId user{numbering.number_of(data::kUsers, users[row], "users")};
+      if (data.merged(user) == owner) continue;
+      at_row(row, [&] {
+        if (data.merged(user) == user) return;
+        fail(RECSYS_INVALID_DATA, "users", R"("{}" was merged into "{}" before; to join the two, merge that user)",
+             users[row], data.name(data.merged(user)));
+      });
+      if (numbers.insert(number(user)).second && number(user) < data.count(data::kUsers)) data.gather(user, events);
+    }
+    if (numbers.empty()) return {};
+    store::Record record{store::Kind::kMerge, numbering.take_new_names()};
+    push_string(record.text, Json{{"into", number(owner)}, {"users", numbers}}.dump());
+    return {record};
+  });
+  return {{"users", numbers.size()}, {"events", events.size()}};
 }
 
 void configure(Writer& writer, const Json& changes) {
@@ -85,9 +159,11 @@ void configure(Writer& writer, const Json& changes) {
       return {{.kind = store::Kind::kSettings, .text = settings.dump()}};
     });
   }
-  if (options.empty()) return;
-  const auto set_options = [&] { writer.set_options(options); };
-  settings.empty() ? set_options() : after_commit(set_options);
+  const auto follow_up = [&] {
+    if (!options.empty()) writer.set_options(options);
+    if (settings.contains("retain_days")) expire_events(writer);
+  };
+  settings.empty() ? follow_up() : after_commit(follow_up);
 }
 
 void check_room(const data::Snapshot& data, uint64_t more_events) {

@@ -21,11 +21,39 @@ struct NewAttributes {
   std::string_view json;
 };
 
-/// Returns how many were skipped as replays.
+using Ids = std::span<const char* const>;
+
+/// Refuses a list that holds a null, or anything else that is no id.
+void check_ids(Ids ids, std::string_view key);
+
+/// Returns how many were skipped.
 uint64_t add_events(Writer& writer, Rows<data::NewEvent> events);
 
 /// `space` is the items or the users.
 void put_attributes(Writer& writer, data::Space space, Rows<NewAttributes> rows);
+
+/// Gathers rows of checked attributes into records, each with the names that `numbering` has new.
+class AttributeRecords {
+ public:
+  AttributeRecords(data::Space space, data::Numbering& numbering) : space_(space), numbering_(numbering) {}
+
+  void add(uint32_t number, const Json& changes);
+  Writer::Records finish();
+
+ private:
+  void close_record();
+
+  data::Space space_;
+  data::Numbering& numbering_;
+  std::string text_;
+  Writer::Records records_;
+};
+
+store::Record removal_record(data::Numbering& numbering, std::vector<uint32_t> items);
+
+/// recsys_remove_items and recsys_merge_users document these.
+Json remove_items(Writer& writer, Ids items);
+Json merge_users(Writer& writer, Ids users, std::string_view into);
 
 /// Changes settings and options, as recsys_configure documents.
 void configure(Writer& writer, const Json& changes);

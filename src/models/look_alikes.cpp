@@ -89,7 +89,7 @@ Profile& profile_of(data::History& history, const LookAlikes& bounds) {
 }
 
 void offer_items(const data::Snapshot& data, Profile& profile, float popularity, index::TopK& top) {
-  const float most_gain = std::pow(1.0F + data.event_count(), popularity);
+  const float most_gain = std::pow(1.0F + data.counted_events(), popularity);
   const auto offer = [&](ItemId item) {
     const float likeness = profile.likeness(number(item));
     if (likeness == 0 || likeness * most_gain < top.threshold()) return;
@@ -126,7 +126,8 @@ void offer_peers_items(const data::Snapshot& data, data::UserId asker, size_t mo
     total += weight;
   }
   ballot.count([&](ItemId item, float votes) {
-    const float share_of_all = std::min(1.0F, static_cast<float>(data.times_liked(item)) / data.count(data::kUsers));
+    const float share_of_all =
+        std::min(1.0F, static_cast<float>(data.times_liked(item)) / data.kept_count(data::kUsers));
     top.offer(item, (votes + kPeersOfPrior * share_of_all) / total);
   });
 }

@@ -22,8 +22,12 @@ data::RowMap<Id> read_ids(const Weights& weights, const data::Snapshot& data) {
   if (!weights.has(kIdsTensor<Id>)) return {};
   const auto bytes = weights.values<char>(kIdsTensor<Id>);
   std::vector<Id> ids;
-  for (std::string_view names(bytes.data(), bytes.size()); !names.empty();)
-    ids.push_back(data.find<Id>(pop_string(names)));
+  for (std::string_view names(bytes.data(), bytes.size()); !names.empty();) {
+    const std::string_view name = pop_string(names);
+    const Id id = data.find<Id>(name);
+    // The name of a merged user finds someone else.
+    ids.push_back(id != Id::kNone && data.name(id) == name ? id : Id::kNone);
+  }
   data::RowMap rows(std::move(ids));
   for (Row row = 0; row < rows.size(); ++row) {
     if (rows.id(row) != Id::kNone && rows.row(rows.id(row)) != row) {

@@ -58,7 +58,7 @@ class Walker {
       data.walk_likings(seed.item, [&](EventIndex index) {
         const data::Event& event = data.event(index);
         const SessionId session = event.session;
-        const UserId user = event.user != UserId::kNone ? event.user : data.first_user(session);
+        const UserId user = data.user_of(event);
         const bool is_own =
             (user != UserId::kNone && user == asker.user) || (session != SessionId::kNone && session == asker.session);
         const bool by_user = session == SessionId::kNone || (bounds.visits_are_users && user != UserId::kNone);

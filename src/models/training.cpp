@@ -7,11 +7,11 @@ namespace {
 
 data::Interactions read(const Training& training, data::Interactions::Of what, std::string_view lack) {
   training.progress("reading events", 0);
-  training.need_memory(16.0 * training.data.event_count(), "raise the limit");
+  training.need_memory(16.0 * training.data.kept_event_count(), "raise the limit");
   auto matrix = data::Interactions::from(training.data, what, training.workers);
   if (matrix.matrix.size() == 0) {
     fail(RECSYS_UNSUITABLE_DATA, "", "{} has nothing to learn from: {}", training.model,
-         training.data.event_count() == 0 ? "there are no events" : lack);
+         training.data.kept_event_count() == 0 ? "there are no events" : lack);
   }
   return matrix;
 }

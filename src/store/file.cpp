@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <thread>
@@ -15,18 +16,17 @@ namespace recsys::store {
 namespace {
 
 constexpr int64_t kApplicationId = 0x52656353;  // "RecS"
-constexpr int64_t kFormatVersion = 1;
 
-constexpr std::string_view kSchema = R"(
+constexpr std::array<Migration, 1> kMigrations{R"(
 CREATE TABLE log(
   position INTEGER PRIMARY KEY,
   kind INTEGER NOT NULL, checksum INTEGER NOT NULL, names BLOB NOT NULL, text BLOB NOT NULL, numbers BLOB NOT NULL);
 CREATE TABLE bundles(id INTEGER PRIMARY KEY AUTOINCREMENT, staged_at REAL, key BLOB UNIQUE);
 CREATE TABLE parts(
-  position INTEGER PRIMARY KEY, bundle INTEGER NOT NULL,
-  kind INTEGER NOT NULL, checksum INTEGER NOT NULL, names BLOB NOT NULL, text BLOB NOT NULL, numbers BLOB NOT NULL);
+  position INTEGER PRIMARY KEY, bundle INTEGER NOT NULL, kind INTEGER NOT NULL, checksum INTEGER NOT NULL,
+  numbers BLOB NOT NULL, spacer BLOB NOT NULL, names BLOB NOT NULL, text BLOB NOT NULL);
 CREATE INDEX parts_by_bundle ON parts(bundle);
-)";
+)"};
 
 std::filesystem::path find_or_create(const std::string& path, const Access& access) {
   if (path.empty()) fail(RECSYS_INVALID_ARGUMENT, "path", "the path is empty; pass NULL for an engine in memory");
@@ -68,26 +68,26 @@ std::string address_of(const std::filesystem::path& file, const Access& access) 
   return uri + "?immutable=1";
 }
 
-/// False for a database that holds nothing yet. Refuses any other that is not ours.
-bool has_schema(Connection& connection, const std::string& path) {
+/// 0 for a database that holds nothing yet. Refuses any other that is not ours, or is newer than `newest`.
+int64_t format_of(Connection& connection, const std::string& path, int64_t newest) {
   const int64_t application = connection.integer("PRAGMA application_id");
   const int64_t version = connection.integer("PRAGMA user_version");
-  if (application == 0 && version == 0 && connection.integer("SELECT count(*) FROM sqlite_master") == 0) return false;
-  if (application != kApplicationId) {
+  if (application == 0 && version == 0 && connection.integer("SELECT count(*) FROM sqlite_master") == 0) return 0;
+  if (application != kApplicationId || version < 1) {
     fail(RECSYS_FOREIGN_FILE, path, "{} is not a recsys file: it is another program's SQLite database", path);
   }
-  if (version > kFormatVersion) {
+  if (version > newest) {
     fail(RECSYS_FOREIGN_FILE, path, "{} has format {}, from a newer recsys; this one reads up to format {}", path,
-         version, kFormatVersion);
+         version, newest);
   }
-  return true;
+  return version;
 }
 
 /// SQLite does not wait for its lock here, and engines that start together on a new file all ask for it.
 void switch_to_wal(Connection& connection, double busy_timeout) {
   for (const Stopwatch waited;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     try {
-      connection.script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+      connection.script(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL", kPageBytes));
       return;
     } catch (const Error& error) {
       if (error.status != RECSYS_BUSY || waited.seconds() > busy_timeout) throw;
@@ -97,16 +97,23 @@ void switch_to_wal(Connection& connection, double busy_timeout) {
 
 }  // namespace
 
-Connection open_file(const std::optional<std::string>& path, const Access& access) {
+std::span<const Migration> migrations() { return kMigrations; }
+
+Connection open_file(const std::optional<std::string>& path, const Access& access, std::span<const Migration> steps) {
+  const int64_t newest = std::ssize(steps);
   const std::string name = path.value_or(":memory:");
   Connection connection(name, path ? address_of(find_or_create(*path, access), access) : name);
   connection.set_busy_timeout(access.busy_timeout);
-  const bool is_new = [&] {
+  const int64_t format = [&] {
     const Transaction reading(connection, Transaction::kRead);
-    return !has_schema(connection, name);
+    return format_of(connection, name, newest);
   }();
-  if (is_new && (access.read_only || !access.create)) {
+  if (format == 0 && (access.read_only || !access.create)) {
     fail(RECSYS_FOREIGN_FILE, name, "{} is not a recsys file: it is empty", name);
+  }
+  if (format < newest && access.read_only) {
+    fail(RECSYS_READ_ONLY, name, "{} has the older format {}; open it once without \"read_only\" to bring it up to {}",
+         name, format, newest);
   }
   connection.checkpoint_on_close();
   if (access.read_only) {
@@ -116,13 +123,14 @@ Connection open_file(const std::optional<std::string>& path, const Access& acces
   }
 
   switch_to_wal(connection, access.busy_timeout);
-  if (is_new) {
-    Transaction creating(connection, Transaction::kWrite);
-    if (!has_schema(connection, name)) {
-      connection.script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", kSchema, kApplicationId,
-                                    kFormatVersion));
-    }
-    creating.commit();
+  connection.script("PRAGMA secure_delete = ON");
+  if (format < newest) {
+    Transaction migrating(connection, Transaction::kWrite);
+    // Another engine may have been first.
+    for (const Migration step : steps.subspan(format_of(connection, name, newest)))
+      connection.script(std::string(step));
+    connection.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, newest));
+    migrating.commit();
   }
   return connection;
 }

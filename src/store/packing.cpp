@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "base/error.hpp"
+#include "base/strings.hpp"
 
 // A column holds 64-bit words as `base + (stored << shift)`, with `width` bytes stored for each. A double goes by its
 // bits. That suits whole seconds and stars as well as ids: they differ in few bits, and end in many zeros.
@@ -131,6 +132,39 @@ void code_events(Coder& coder, std::vector<Event>& events) {
   coder.column(events, &Event::flags);
 }
 
+/// Seven bits to a byte, lowest first; the top bit says that more follow.
+void push_number(std::string& bytes, uint32_t number) {
+  for (; number >= 128; number >>= 7) bytes.push_back(static_cast<char>(number | 128));
+  bytes.push_back(static_cast<char>(number));
+}
+
+uint32_t pop_number(std::string_view& bytes) {
+  uint32_t number = 0;
+  for (int shift = 0; shift < 32 && !bytes.empty(); shift += 7) {
+    const uint32_t byte = static_cast<uint8_t>(std::exchange(bytes, bytes.substr(1)).front());
+    number |= (byte & 127) << shift;
+    if (byte < 128) return number;
+  }
+  fail(RECSYS_CORRUPT, "", "the file is damaged: a list of numbers is malformed");
+}
+
+/// Gives the erased events the numbers of a kept one or, failing that, the ids of a link.
+void disguise_erased(std::vector<Event>& events) {
+  Event model = data::kErasedEvent;
+  if (const auto kept = std::ranges::find(events, false, [](const Event& one) { return one.has(Event::kErased); });
+      kept != events.end()) {
+    model = *kept;
+  } else if (const auto link = std::ranges::find(events, true, [](const Event& one) { return one.has(Event::kLinks); });
+             link != events.end()) {
+    std::tie(model.user, model.session) = std::tie(link->user, link->session);
+  }
+  for (Event& event : events) {
+    if (!event.has(Event::kErased)) continue;
+    const Event& ids = event.has(Event::kLinks) ? event : model;
+    event = {model.time, ids.user, ids.session, model.item, model.type, event.flags};
+  }
+}
+
 }  // namespace
 
 Record pack(data::EventBlock block) {
@@ -140,6 +174,16 @@ Record pack(data::EventBlock block) {
   packer.column(block.values, std::identity());
   packer.column(block.ratings, std::identity());
   return {Kind::kEvents, std::move(block.names), std::move(block.text), packer.finish()};
+}
+
+Record pack_with_room(data::EventBlock block) {
+  const bool has_flags =
+      std::ranges::adjacent_find(block.events, std::not_equal_to(), &Event::flags) != block.events.end();
+  const size_t room =
+      has_flags || block.events.size() <= 1 || block.events[0].flags == Event::kErased ? 0 : block.events.size();
+  Record record = pack(std::move(block));
+  record.numbers.append(room, '\0');
+  return record;
 }
 
 void unpack(RecordView record, data::EventBlock& block) {
@@ -158,6 +202,44 @@ void unpack(RecordView record, data::EventBlock& block) {
   block.ratings.resize(ratings);
   unpacker.column(block.values, std::identity());
   unpacker.column(block.ratings, std::identity());
+}
+
+void erase(data::EventBlock& block, FunctionRef<uint16_t(size_t)> erasure) {
+  const std::vector<double> values = std::exchange(block.values, {});
+  const std::vector<double> ratings = std::exchange(block.ratings, {});
+  const std::string text = std::exchange(block.text, {});
+  auto value = values.begin();
+  auto rating = ratings.begin();
+  std::string_view rest = text;
+  for (size_t place = 0; Event & event : block.events) {
+    const uint16_t flags = erasure(place++);
+    const bool stays = flags == 0;
+    if (event.has(Event::kHasValue) && (++value, stays)) block.values.push_back(value[-1]);
+    if (event.has(Event::kHasRating) && (++rating, stays)) block.ratings.push_back(rating[-1]);
+    for (const Event::Flag words : {Event::kHasText, Event::kHasContext}) {
+      if (!event.has(words)) continue;
+      if (const std::string_view said = pop_string(rest); stays) push_string(block.text, said);
+    }
+    if (!stays && !event.has(Event::kErased)) event.flags = flags;
+  }
+  disguise_erased(block.events);
+}
+
+void push_runs(std::string& bytes, std::span<const uint32_t> numbers) {
+  uint32_t end = 0;
+  for (size_t first = 0, after = 0; first < numbers.size(); first = after) {
+    while (after < numbers.size() && numbers[after] - numbers[first] == after - first) ++after;
+    push_number(bytes, after - first);
+    push_number(bytes, numbers[first] - std::exchange(end, numbers[after - 1] + 1));
+  }
+  push_number(bytes, 0);
+}
+
+void pop_runs(std::string_view& bytes, FunctionRef<void(uint32_t)> visit) {
+  uint32_t next = 0;
+  while (uint32_t length = pop_number(bytes)) {
+    for (next += pop_number(bytes); length > 0; --length) visit(next++);
+  }
 }
 
 }  // namespace recsys::store

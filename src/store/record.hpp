@@ -20,6 +20,11 @@ enum class Kind : int64_t {
   kRollback = 10,
   kDrop = 11,
   kRetrain = 12,
+  kPersonalIds = 13,
+  kErasure = 14,
+  kMerge = 15,
+  kRemoval = 16,
+  kPopularity = 17,
 };
 
 /// One change, or one part of a bundle. Names and text lie apart from the numbers, so that they can be erased.

@@ -14,7 +14,8 @@ namespace {
 /// Splits the data and sets the exam, and takes the memory that they need out of `means`.
 Exam prepare(const Plan& plan, const data::Snapshot& data, const data::Snapshot* test, models::Means& means) {
   set_memory_aside_for_split(test != nullptr ? *test : data, means);
-  if (data.event_count() == 0) fail(RECSYS_UNSUITABLE_DATA, "", "there is nothing to evaluate on: there are no events");
+  if (data.kept_event_count() == 0)
+    fail(RECSYS_UNSUITABLE_DATA, "", "there is nothing to evaluate on: there are no events");
   means.progress("splitting", 0);
   return {test != nullptr ? data::Split::given(data, *test) : data::Split::of(data, *plan.holdout), plan.protocol};
 }
@@ -51,7 +52,7 @@ Grades enter(const Entrant& entrant, const Plan& plan, const Exam& exam, const B
 
 void set_memory_aside_for_split(const data::Snapshot& data, models::Means& means) {
   constexpr size_t kBytesPerEvent = 64;
-  const size_t bytes = kBytesPerEvent * data.event_count();
+  const size_t bytes = kBytesPerEvent * data.kept_event_count();
   if (bytes >= means.memory_limit) {
     fail(RECSYS_OUT_OF_MEMORY, "memory_limit", "the split needs {:.1f} MB, and \"memory_limit\" is {:.1f} MB",
          static_cast<double>(bytes) / 1e6, static_cast<double>(means.memory_limit) / 1e6);

@@ -33,7 +33,7 @@ Json learning_curve(const Exam& exam, Trainer train, const Grades* with_all, con
   Json points = Json::array();
   const auto add = [&](double share, const data::Snapshot& learned, const Grades& grades) {
     points.push_back(describe(grades.metrics.front().estimate));
-    points.back().update({{"share", share}, {"events", learned.event_count()}});
+    points.back().update({{"share", share}, {"events", learned.kept_event_count()}});
   };
   const data::Snapshot& all = exam.split.train;
   for (const double share : {0.125, 0.25, 0.5, 1.0}) try {

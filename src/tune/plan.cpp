@@ -111,7 +111,7 @@ data::Holdout read_holdout(const Json& options, const data::Snapshot& data, uint
 }
 
 bool is_mostly_anonymous(const data::Snapshot& data) {
-  return data::visitors_of(data).size() > 2 * size_t{data.count(data::kUsers)};
+  return data::visitors_of(data).size() > 2 * size_t{data.kept_count(data::kUsers)};
 }
 
 /// auto predicts ratings wherever the data has any.

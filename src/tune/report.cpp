@@ -27,8 +27,8 @@ std::string split_in_words(const data::Split& split, const data::Holdout& holdou
 Json describe_split(const data::Split& split, const std::optional<data::Holdout>& holdout) {
   Json described{{"name", holdout ? name_of(holdout->by) : "given"},
                  {"summary", holdout ? split_in_words(split, *holdout) : "the test events were given"},
-                 {"train_events", split.train.event_count()},
-                 {"test_events", split.test.event_count()}};
+                 {"train_events", split.train.kept_event_count()},
+                 {"test_events", split.test.kept_event_count()}};
   if (split.from) described["from"] = *split.from;
   return described;
 }

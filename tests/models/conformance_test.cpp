@@ -58,7 +58,7 @@ std::vector<Answer> probe(const Engine& engine, const models::Kind& kind) {
 /// The bytes of every stored model.
 std::string stored_weights(const std::string& path) {
   std::string bytes;
-  store::Connection(path).each_row("SELECT numbers FROM parts ORDER BY position", {},
+  store::Connection(path).each_row("SELECT names || numbers FROM parts ORDER BY position", {},
                                    [&](store::Connection::Row row) { bytes += row.bytes(0); });
   return bytes;
 }
@@ -200,6 +200,37 @@ TEST_SUITE("conformance") {
         train_and_reopen(scratch.path(name + "-again"), report["recipe"]);
         CHECK((stored_weights(scratch.path(name + "-first")) == stored_weights(scratch.path(name + "-again"))));
       }
+    });
+  }
+
+  TEST_CASE(
+      "an exported model answers a lone player as its server would, and forgetting leaves no id in a stored one") {
+    for_each_model([](const models::Kind& kind, const Json& recipe) {
+      const Scratch scratch;
+      const Engine server = shop_engine(scratch.path(), {{"durability", "process"}});
+      server.train(recipe);
+      server.forget({Shop::user(123)});
+      CHECK(read_file(scratch.path()).find(Shop::user(123)) == std::string::npos);
+      CHECK(!Engine(scratch.path()).describe()["slots"]["default"].contains("error"));
+      if (kind.name == "session-knn") return;
+
+      const std::string exported = server.export_model();
+      CHECK(exported.find("user-") == std::string::npos);
+      const Engine game;
+      game.import_model(exported);
+      Events played;
+      for (const size_t k : {2, 6, 10}) {
+        played.push_back(
+            {.user = "player", .item = Shop::item(k), .time = server.describe()["newest_time"], .rating = 5});
+      }
+      for (const Engine* engine : {&server, &game}) engine->add(played);
+      for (const Ask& ask : {Ask{.user = "player"}, Ask{.user = "player", .similar_to = {Shop::item(3)}, .count = 5}}) {
+        if (!ask.similar_to.empty() && !is_personal(kind)) continue;  // That falls to the live neighbours.
+        CHECK(game.recommend(ask).items == server.recommend(ask).items);
+        CHECK(game.recommend(ask).sources == server.recommend(ask).sources);
+      }
+      const Ask rated{.user = "player", .candidates = Ids{Shop::item(0), Shop::item(14)}};
+      if (kind.predicts_ratings) CHECK(game.predict(rated).scores == server.predict(rated).scores);
     });
   }
 

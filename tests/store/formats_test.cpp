@@ -75,9 +75,9 @@ TEST_CASE("weights are written in the safetensors layout") {
   uint64_t header_size = 0;
   std::memcpy(&header_size, image.data(), sizeof header_size);
   CHECK(nlohmann::json::parse(image.substr(8, header_size)) == R"({
-      "a": {"dtype": "U8", "shape": [3, 1], "data_offsets": [0, 3]},
-      "b": {"dtype": "F32", "shape": [2, 1], "data_offsets": [3, 11]}})"_json);
-  CHECK(image.substr(8 + header_size) == std::string("xyz\0\0\x80\x3F\0\0\0\x40", 11));
+      "a": {"dtype": "U8", "shape": [3, 1], "data_offsets": [8, 11]},
+      "b": {"dtype": "F32", "shape": [2, 1], "data_offsets": [0, 8]}})"_json);
+  CHECK(image.substr(8 + header_size) == std::string("\0\0\x80\x3F\0\0\0\x40xyz", 11));
 
   CHECK(read_image(image).values("b")[1] == 2);
   CHECK_THROWS_AS(read_image(image).values("b", 3), Error);

@@ -78,6 +78,20 @@ void put(decltype(recsys_put_items) write, recsys_engine* engine, const Json& ro
   call([&](auto error) { return write(engine, array.data(), array.size(), sizeof(recsys_attributes), error); });
 }
 
+std::vector<const char*> pointers_to(const Ids& ids) {
+  std::vector<const char*> pointers;
+  for (const std::string& id : ids) pointers.push_back(id.c_str());
+  return pointers;
+}
+
+/// Runs a call whose last arguments are a report and an error.
+template <class Function, class... Args>
+Json report_of(Function function, Args... args) {
+  char* report = nullptr;
+  call([&](auto error) { return function(args..., &report, error); });
+  return take_json(report);
+}
+
 int32_t relay(const recsys_progress* state, void* listener) {
   return (*static_cast<const Engine::Progress*>(listener))(*state) ? 1 : 0;
 }
@@ -148,6 +162,33 @@ Json Engine::import(const Events& events, const Json& options) const {
 void Engine::put_items(const Json& rows) const { put(recsys_put_items, get(), rows); }
 
 void Engine::put_users(const Json& rows) const { put(recsys_put_users, get(), rows); }
+
+Json Engine::remove_items(const Ids& items) const {
+  return report_of(recsys_remove_items, get(), pointers_to(items).data(), items.size());
+}
+
+Json Engine::merge(const Ids& users, const std::string& into) const {
+  return report_of(recsys_merge_users, get(), pointers_to(users).data(), users.size(), into.c_str());
+}
+
+Json Engine::forget(const Ids& users) const {
+  return report_of(recsys_forget_users, get(), pointers_to(users).data(), users.size());
+}
+
+void Engine::backup(const std::string& path) const {
+  call([&](auto error) { return recsys_backup(get(), path.c_str(), error); });
+}
+
+std::string Engine::export_model(const Json& options) const {
+  char* bytes = nullptr;
+  uint64_t size = 0;
+  call([&](auto error) { return recsys_export_model_bytes(get(), options.dump().c_str(), &bytes, &size, error); });
+  return {std::unique_ptr<char, void (*)(char*)>(bytes, recsys_string_free).get(), size};
+}
+
+Json Engine::import_model(const std::string& bytes, const Json& options) const {
+  return report_of(recsys_import_model_bytes, get(), options.dump().c_str(), bytes.data(), bytes.size());
+}
 
 void Engine::configure(const Json& changes) const {
   call([&](auto error) { return recsys_configure(get(), changes.dump().c_str(), error); });

@@ -84,6 +84,12 @@ class Engine {
   /// Each takes {ID: ATTRIBUTES}.
   void put_items(const Json& rows) const;
   void put_users(const Json& rows) const;
+  Json remove_items(const Ids& items) const;
+  Json merge(const Ids& users, const std::string& into) const;
+  Json forget(const Ids& users) const;
+  void backup(const std::string& path) const;
+  std::string export_model(const Json& options = Json::object()) const;
+  Json import_model(const std::string& bytes, const Json& options = Json::object()) const;
   void configure(const Json& changes) const;
   void refresh() const;
   Json train(const Json& options, const Progress& progress = nullptr) const;

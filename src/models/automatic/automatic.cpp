@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "models/automatic/choices.hpp"
 #include "models/ensemble/ranker_training.hpp"
+#include "models/portable.hpp"
 
 namespace recsys::models {
 namespace {
@@ -27,7 +28,7 @@ void audition(Training& training, Brief& brief, Cast& cast) try {
   const Rehearsal rehearsal(training, rehearsal_plan(training.options));
   brief.report["split"] = rehearsal.is_by_time() ? "time" : "random";
   brief.report["held_out_events"] = rehearsal.data().whole.event_count() - rehearsal.past().event_count();
-  const double rated_share = static_cast<double>(training.data.rating_count()) / training.data.event_count();
+  const double rated_share = static_cast<double>(training.data.rating_count()) / training.data.kept_event_count();
   const double for_ratings = training.budget * std::clamp(rated_share, 0.15, 0.5);
   choose_raters(training, rehearsal, training.clock.seconds() + for_ratings, brief, cast);
   if (rehearsal.cases().size() < Rehearsal::kLeastCases) return;
@@ -44,6 +45,7 @@ void fill_by_rule_of_thumb(Training& training, const Brief& brief, Cast& cast) {
   }
   if (!cast.members.empty()) return;
   Json recipe = brief.models.empty() ? list_by_rule_of_thumb(training.data) : Json{{"model", brief.models[0]}};
+  if (brief.exportable && !is_portable(recipe["model"].get<std::string>())) recipe = {{"model", "item-knn"}};
   recipe["seed"] = brief.seed;
   cast.members.push_back({Recipe::from(recipe)});
   training.notes.push_back(
@@ -108,6 +110,7 @@ void Brief::keep_wanted(std::vector<Contender>& contenders, bool rating) const {
       }
     }
   }
+  std::erase_if(contenders, [&](const Contender& contender) { return exportable && !is_portable(contender.model); });
   if (models.empty()) return;
   std::erase_if(contenders,
                 [&](const Contender& contender) { return std::ranges::count(models, contender.model) == 0; });
@@ -128,7 +131,8 @@ Trained search(const Recipe& asked, const data::Snapshot& data, const Means& mea
   const double budget = std::isfinite(means.budget) ? means.budget : kDefaultBudget;
   training.budget = kUsableShare * budget;
   training.options.set_integer("cases", cases_for(budget));
-  Brief brief{asked.seed, asked.options.real("latency"), wanted_models(asked.options), starting_recipes(asked.options)};
+  Brief brief{asked.seed, asked.options.real("latency"), wanted_models(asked.options), starting_recipes(asked.options),
+              asked.options.flag("exportable")};
   Cast cast;
   audition(training, brief, cast);
   fill_by_rule_of_thumb(training, brief, cast);
@@ -145,7 +149,8 @@ Kind automatic() {
           "Tries the models that suit the data, tunes them, and combines the best. The default.",
           {Option::real("latency", 0.001, 1e-9, 60, "The most seconds that a median query may take."),
            Option::list("models", "The only models to try. Empty: those that suit the data."),
-           Option::list("start", R"(Recipes to begin tuning from, such as "start" in an earlier report's "search".)")}};
+           Option::list("start", R"(Recipes to begin tuning from, such as "start" in an earlier report's "search".)"),
+           Option::flag("exportable", false, "Try only the models that can be exported.")}};
 }
 
 }  // namespace recsys::models

@@ -11,6 +11,7 @@ struct Brief {
   double latency;
   std::vector<std::string> models;  ///< If there are any, it tries no others.
   Json start;                       ///< Recipes whose options the contenders begin with.
+  bool exportable;
   Json report = Json::object();
 
   /// Gives them their options from `start`, leaves the wanted ones, and adds those that are missing: the raters among

@@ -53,7 +53,8 @@ Contender session_knn_for(const data::Snapshot& data) {
   constexpr uint32_t kLongVisit = 20;
   Contender contender{"session-knn", kLight, {{"neighbours", 2}, {"decay", 1.4}, {"recent_items", 2}}};
   // Its queries cost as much as the neighbours' histories are long.
-  if (data.event_count() > kLongVisit * size_t{std::max(data.count(data::kUsers), data.count(data::kSessions))}) {
+  if (data.kept_event_count() >
+      kLongVisit * size_t{std::max(data.kept_count(data::kUsers), data.kept_count(data::kSessions))}) {
     contender.options = {{"neighbours", 64}, {"sample", 100}, {"depth", 50}};
   }
   return contender;
@@ -119,12 +120,12 @@ Json list_by_rule_of_thumb(const data::Snapshot& data) {
   constexpr size_t kEventsForFactors = 2000;
   if (!has_likes(data) && has_attributes(data, data::kItems)) return {{"model", "content"}};
   if (!has_likes(data) && data.rating_count() > 0) return ratings_by_rule_of_thumb();
-  if (data.count(data::kUsers) < data.count(data::kSessions) / 4 &&
-      data.count(data::kUsers) < data.event_count() / 100) {
+  if (data.kept_count(data::kUsers) < data.kept_count(data::kSessions) / 4 &&
+      data.kept_count(data::kUsers) < data.kept_event_count() / 100) {
     return {{"model", "session-knn"}};
   }
   // Where it knows nothing, item-knn leaves the answer to the fallbacks, and a factor model would guess.
-  if (data.event_count() < kEventsForFactors) return {{"model", "item-knn"}};
+  if (data.kept_event_count() < kEventsForFactors) return {{"model", "item-knn"}};
   return {{"model", "als"}, {"options", {{"factors", 64}}}};
 }
 

@@ -142,13 +142,13 @@ class CaseWriter {
 data::Sequel cut(const Training& training, data::Holdout::By by, double share) {
   constexpr double kBytesPerEvent = 64;
   training.progress("holding out", 0);
-  training.need_memory(kBytesPerEvent * training.data.event_count(), "raise the limit");
+  training.need_memory(kBytesPerEvent * training.data.kept_event_count(), "raise the limit");
   return data::Sequel::of(training.data, {.by = by, .share = share, .seed = training.random.fork(0).bits()});
 }
 
 /// A random slice is always the largest, since a list to a visitor is one case however much of it is held out.
 data::Sequel first_cut(const Training& training, size_t cases) {
-  const double share = std::min(kLargestSlice, 2.0 * cases / std::max(1U, training.data.event_count()));
+  const double share = std::min(kLargestSlice, 2.0 * cases / std::max(1U, training.data.kept_event_count()));
   const data::Holdout::By by = data::Holdout::suited_to(training.data, share);
   return cut(training, by, by == data::Holdout::By::kTime ? share : kLargestSlice);
 }

@@ -22,6 +22,25 @@ constexpr float kDecay = 0.8F;
 constexpr std::array<uint32_t, 4> kPaces{1, 4, 16, 64};
 constexpr std::array kLikenesses{LookAlikes{.recent_items = 1, .decay = 1}, kLookAlikes};
 constexpr size_t kOtherFeatures = 3 + kPaces.size() + 2 + 8 + 5 + kLikenesses.size();
+/// Stands for a NaN among weights, which must be finite.
+constexpr float kNoAge = -1;
+
+/// Within a visit nothing has aged, so stored events and a bare history look alike.
+float age_of(double time, double now) {
+  constexpr double kUnit = 3600;
+  return time == data::kUntimed ? NAN : std::log1p(static_cast<float>(std::max(0.0, now - time) / kUnit));
+}
+
+float* live_paces(const data::Snapshot& data, ItemId item, double now, float* out) {
+  std::fill_n(out, kPaces.size(), NAN);
+  size_t pace = 0;
+  uint32_t count = 0;
+  data.walk_likings(item, [&](data::EventIndex index) {
+    if (++count == kPaces[pace]) out[pace++] = age_of(data.event(index).time, now);
+    return pace < kPaces.size();
+  });
+  return out + kPaces.size();
+}
 
 }  // namespace
 
@@ -42,8 +61,28 @@ Weights ItemFacts::of(const data::Snapshot& data, compute::Workers& workers) {
   return weights;
 }
 
+void ItemFacts::freeze_paces(Weights& facts, const data::Snapshot& data) {
+  if (facts.has("item.paces")) return;
+  const index::ItemRows items = stored_items(facts, data);
+  compute::Matrix<float> paces(items.size(), kPaces.size());
+  std::ranges::fill(paces.flat(), NAN);
+  for (Row row = 0; row < items.size(); ++row) {
+    if (items.id(row) != ItemId::kNone) live_paces(data, items.id(row), data.newest_time(), paces[row].data());
+  }
+  std::ranges::replace_if(paces.flat(), [](float age) { return std::isnan(age); }, kNoAge);
+  facts.put("item.paces", std::move(paces));
+}
+
 ItemFacts::ItemFacts(const Weights& weights, const data::Snapshot& data)
-    : items_(stored_items(weights, data)), facts_(weights.matrix("item.facts", items_.size(), 2)) {}
+    : items_(stored_items(weights, data)), facts_(weights.matrix("item.facts", items_.size(), 2)) {
+  if (weights.has("item.paces")) frozen_paces_ = weights.matrix("item.paces", items_.size(), kPaces.size());
+}
+
+float* ItemFacts::paces(const data::Snapshot& data, ItemId item, double now, float* out) const {
+  const Row row = items_.row(item);
+  if (row >= frozen_paces_.rows) return live_paces(data, item, now, out);
+  return std::ranges::replace_copy(frozen_paces_[row], out, kNoAge, NAN).out;
+}
 
 std::array<float, 2> ItemFacts::operator[](ItemId item) const {
   const Row row = items_.row(item);
@@ -118,10 +157,10 @@ void Slate::tally_history() {
   const auto sample = history.latest_likes(kSampledLikes, 1);
   float popularity = 0;
   for (const data::Seed seed : sample)
-    popularity += std::log((1.0F + data.times_liked(seed.item)) / (1.0F + data.event_count()));
+    popularity += std::log((1.0F + data.times_liked(seed.item)) / (1.0F + data.counted_events()));
   const auto items = static_cast<float>(history.preferences().size());
-  of_query_ = {std::log1p(items), std::log1p(occasions_), std::log((1 + likings) / (1 + items)), age_of(latest),
-               popularity / static_cast<float>(sample.size())};
+  of_query_ = {std::log1p(items), std::log1p(occasions_), std::log((1 + likings) / (1 + items)),
+               age_of(latest, query_->time), popularity / static_cast<float>(sample.size())};
 }
 
 void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features,
@@ -139,7 +178,7 @@ void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, comp
   }
   for (size_t row = 0; row < items.size(); ++row) {
     const ItemId item = established == nullptr || established->contains(items[row]) ? items[row] : ItemId::kNone;
-    float* out = describe_item(item, &features[row][lists_.size() * kFeaturesOfMember]);
+    float* out = describe_item(item, facts, &features[row][lists_.size() * kFeaturesOfMember]);
     out = std::ranges::copy(facts[item], out).out;
     out = describe_past_with(item, out);
     out = std::ranges::copy(of_query_, out).out;
@@ -168,23 +207,14 @@ void Slate::describe_member(Shortlist list, compute::View<float> features) const
   }
 }
 
-float* Slate::describe_item(ItemId item, float* out) const {
+float* Slate::describe_item(ItemId item, const ItemFacts& facts, float* out) const {
   const data::Snapshot& data = query_->history.snapshot();
   const bool has_events = item != ItemId::kNone;
   const float likings = has_events ? 1.0F + data.times_liked(item) : 1;
-  *out++ = std::log(likings / (1.0F + data.event_count()));
+  *out++ = std::log(likings / (1.0F + data.counted_events()));
   *out++ = has_events ? std::log(likings / (1.0F + data.times_shown(item))) : 0;
   *out++ = std::log(1e-6F + (has_events ? data.trend()[number(item)] : 0) / std::max(top_trend_, FLT_MIN));
-
-  std::fill_n(out, kPaces.size(), NAN);
-  if (!has_events) return out + kPaces.size();
-  size_t pace = 0;
-  uint32_t count = 0;
-  data.walk_likings(item, [&](data::EventIndex index) {
-    if (++count == kPaces[pace]) out[pace++] = age_of(data.event(index).time);
-    return pace < kPaces.size();
-  });
-  return out + kPaces.size();
+  return has_events ? facts.paces(data, item, query_->time, out) : std::fill_n(out, kPaces.size(), NAN);
 }
 
 float* Slate::describe_past_with(ItemId item, float* out) const {
@@ -196,17 +226,11 @@ float* Slate::describe_past_with(ItemId item, float* out) const {
   if (past == nullptr) return std::ranges::copy(std::array{0.0F, 0.0F, 0.0F, 0.0F, 0.0F, NAN, NAN}, out).out;
   const float likings = likings_[number(item)];
   const float steps_back = past->latest > 0 ? std::log1p(steps - past->latest) : NAN;
-  return std::ranges::copy(
-             std::array{1.0F, std::log1p(likings), std::log1p(recent_likings_[number(item)]),
-                        likings / std::max(1.0F, occasions_), past->confidence, steps_back, age_of(past->time)},
-             out)
+  return std::ranges::copy(std::array{1.0F, std::log1p(likings), std::log1p(recent_likings_[number(item)]),
+                                      likings / std::max(1.0F, occasions_), past->confidence, steps_back,
+                                      age_of(past->time, query_->time)},
+                           out)
       .out;
-}
-
-/// Within a visit nothing has aged, so stored events and a bare history look alike.
-float Slate::age_of(double time) const {
-  constexpr double kUnit = 3600;
-  return time == data::kUntimed ? NAN : std::log1p(static_cast<float>(std::max(0.0, query_->time - time) / kUnit));
 }
 
 }  // namespace recsys::models

@@ -15,15 +15,21 @@ using Shortlist = std::span<const index::Scored>;
 class ItemFacts {
  public:
   static Weights of(const data::Snapshot& data, compute::Workers& workers);
+  /// Adds the items' paces as they are now, for an engine that will not have the events to read them from.
+  static void freeze_paces(Weights& facts, const data::Snapshot& data);
   ItemFacts(const Weights& weights, const data::Snapshot& data);
 
   /// The log of its likings for each visitor who liked it, and the mean log of how many items those liked. NaNs for an
   /// item that no one had.
   std::array<float, 2> operator[](ItemId item) const;
 
+  /// Writes the ages at `now` of a few of its latest likings, and returns the end.
+  float* paces(const data::Snapshot& data, ItemId item, double now, float* out) const;
+
  private:
   index::ItemRows items_;
   compute::View<const float> facts_;
+  compute::View<const float> frozen_paces_;
 };
 
 /// The candidates of one query, and their features: all that the ranker sees but for embeddings. The features are part
@@ -48,9 +54,9 @@ class Slate {
  private:
   void tally_history();
   void describe_member(Shortlist list, compute::View<float> features) const;
-  float* describe_item(ItemId item, float* out) const;  ///< Both take none for an item with no events.
+  /// Both take none for an item with no events.
+  float* describe_item(ItemId item, const ItemFacts& facts, float* out) const;
   float* describe_past_with(ItemId item, float* out) const;
-  float age_of(double time) const;
 
   const Query* query_ = nullptr;
   std::span<const Shortlist> lists_;

@@ -64,7 +64,7 @@ class Finds {
 Sequences Sequences::from(const Training& training) {
   const data::Snapshot& data = training.data;
   training.progress("reading events", 0);
-  training.need_memory(32.0 * data.event_count(), "raise the limit");
+  training.need_memory(32.0 * data.kept_event_count(), "raise the limit");
   Finds all;
   data::History history;
   for (const data::Visitor visitor : data::visitors_of(data)) {

@@ -178,7 +178,7 @@ Weights train_first_stage(Training& training) {
   Options& options = training.options;
   const data::Interactions likes = training.likes();
   require_variety(training, likes);
-  training.need_memory(48.0 * training.data.event_count() + 256.0 * likes.visitors.size(), "raise the limit");
+  training.need_memory(48.0 * training.data.kept_event_count() + 256.0 * likes.visitors.size(), "raise the limit");
   Weights weights = tables_for(training, likes);
   const Reading reading(weights, options, training.data);
   const Examples examples(training, likes, reading);

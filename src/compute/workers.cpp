@@ -64,8 +64,8 @@ class TaskQueue {
 };
 
 /// The fork depth of the process that started oneTBB's threads. Its children lack them, and cannot start others.
-constexpr int64_t kNotStarted = -1;
-std::atomic<int64_t> pool_owner = kNotStarted;
+constexpr uint32_t kNotStarted = UINT32_MAX;
+std::atomic<uint32_t> pool_owner = kNotStarted;
 
 size_t threads_for(size_t wanted) {
   if (wanted == 1 || (pool_owner != kNotStarted && pool_owner != fork_depth)) return 1;

@@ -102,7 +102,9 @@ Json remove_items(Writer& writer, Ids items) {
     if (numbers.empty()) return {};
     return {removal_record(numbering, {numbers.begin(), numbers.end()})};
   });
-  return {{"items", removed}};
+  Json report;
+  after_commit([&] { report = {{"items", removed}}; });
+  return report;
 }
 
 Json merge_users(Writer& writer, Ids users, std::string_view into) {
@@ -130,7 +132,9 @@ Json merge_users(Writer& writer, Ids users, std::string_view into) {
     push_string(record.text, Json{{"into", number(owner)}, {"users", numbers}}.dump());
     return {record};
   });
-  return {{"users", numbers.size()}, {"events", events.size()}};
+  Json report;
+  after_commit([&] { report = {{"users", numbers.size()}, {"events", events.size()}}; });
+  return report;
 }
 
 void configure(Writer& writer, const Json& changes) {

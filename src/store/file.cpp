@@ -87,7 +87,9 @@ int64_t format_of(Connection& connection, const std::string& path, int64_t newes
 void switch_to_wal(Connection& connection, double busy_timeout) {
   for (const Stopwatch waited;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     try {
-      connection.script(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL", kPageBytes));
+      // Unless it is set again, the cache keeps its number of pages, which are now four times as large.
+      connection.script(
+          fmt::format("PRAGMA page_size = {}; PRAGMA cache_size = -2000; PRAGMA journal_mode = WAL", kPageBytes));
       return;
     } catch (const Error& error) {
       if (error.status != RECSYS_BUSY || waited.seconds() > busy_timeout) throw;

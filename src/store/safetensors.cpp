@@ -23,10 +23,10 @@ size_t element_size(std::string_view type) {
   return found->second;
 }
 
-size_t byte_size(const Tensor& tensor) {
+size_t byte_size(const Tensor& tensor, size_t most) {
   size_t count = 0;
   if (__builtin_mul_overflow(tensor.rows, tensor.cols, &count) || std::max(tensor.rows, tensor.cols) > UINT32_MAX ||
-      count > compute::usable_memory() / element_size(tensor.type)) {
+      count > most / element_size(tensor.type)) {
     damaged("a tensor is larger than this machine's memory");
   }
   return count * element_size(tensor.type);
@@ -77,12 +77,13 @@ void write_image(const Weights& weights, FunctionRef<bool(std::string_view)> wan
 std::map<std::string, Extent> read_extents(std::string_view start) try {
   const std::string_view header = header_of(start);
   const Json entries = parse_object(header, "the model's header", RECSYS_CORRUPT);
+  const size_t memory = compute::usable_memory();
   std::map<std::string, Extent> extents;
   std::multimap<size_t, Extent*> by_offset;
   for (const auto& [name, entry] : entries.items()) {
     if (name == kMetadata) continue;
     const Tensor tensor{entry.at("dtype"), entry.at("shape").at(0), entry.at("shape").at(1)};
-    Extent& extent = extents[name] = {tensor, 0, byte_size(tensor)};
+    Extent& extent = extents[name] = {tensor, 0, byte_size(tensor, memory)};
     if (extent.size != 0) by_offset.emplace(entry.at("data_offsets").at(0), &extent);
   }
   size_t end = 0;

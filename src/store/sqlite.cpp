@@ -72,10 +72,12 @@ Connection::Connection(std::string path, const std::string& address) : path_(std
 }
 
 void Connection::script(const std::string& sql) {
+  finish_rollback();
   check(call(sqlite3_exec, connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
 void Connection::each_row(const char* sql, Parameters parameters, FunctionRef<void(Row)> visit) {
+  finish_rollback();
   auto& prepared = statements_[sql];
   if (!prepared) {
     sqlite3_stmt* fresh = nullptr;
@@ -106,8 +108,6 @@ int64_t Connection::integer(const char* sql, Parameters parameters) {
 int64_t Connection::last_rowid() const { return sqlite3_last_insert_rowid(connection_.get()); }
 
 void Connection::begin(bool to_write) {
-  if (owes_rollback_) rollback();
-  if (owes_rollback_) throw std::bad_alloc();
   if (has_sync_ != wants_sync_) {
     has_sync_.reset();
     script(wants_sync_ ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
@@ -120,6 +120,11 @@ void Connection::rollback() noexcept {
   const auto is_open = [&] { return sqlite3_get_autocommit(connection_.get()) == 0; };
   if (is_open()) call(sqlite3_exec, connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
   owes_rollback_ = is_open();  // Even that statement needs memory.
+}
+
+void Connection::finish_rollback() {
+  if (owes_rollback_) rollback();
+  if (owes_rollback_) throw std::bad_alloc();
 }
 
 void Connection::checkpoint_on_close() {

@@ -69,6 +69,7 @@ class Connection {
     Stopwatch waited;
   };
 
+  void finish_rollback();
   void check(int code) const;
 
   std::string path_;

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include <array>
+#include <climits>
 #include <thread>
 
 #include "disk.hpp"
@@ -83,6 +84,24 @@ recsys_status ask(Site site) {
   return status;
 }
 
+recsys_status back_up(Site site) {
+  std::array<char, PATH_MAX> path{};
+  std::snprintf(path.data(), path.size(), "%s.copy", site.path);
+  return recsys_backup(site.engine, path.data(), site.error);
+}
+
+recsys_status export_and_import(Site site) {
+  char* bytes = nullptr;
+  uint64_t size = 0;
+  recsys_status status = recsys_export_model_bytes(site.engine, nullptr, &bytes, &size, site.error);
+  if (status == RECSYS_OK) status = recsys_import_model_bytes(site.engine, nullptr, bytes, size, site.text, site.error);
+  recsys_string_free(bytes);
+  return status;
+}
+
+constexpr const char* kUser = "user-0";
+constexpr const char* kItem = "item-0";
+
 const std::vector<Call> kCalls{
     {"add", add},
     {"add, behind another engine", add, Call::kBehindAnotherEngine},
@@ -94,6 +113,12 @@ const std::vector<Call> kCalls{
     {"train", [](Site site) { return recsys_train(site.engine, kAls, nullptr, nullptr, site.text, site.error); }},
     {"rollback", [](Site site) { return recsys_rollback(site.engine, nullptr, site.text, site.error); }},
     {"drop", [](Site site) { return recsys_drop_model(site.engine, nullptr, site.error); }},
+    {"remove", [](Site site) { return recsys_remove_items(site.engine, &kItem, 1, site.text, site.error); }},
+    {"merge", [](Site site) { return recsys_merge_users(site.engine, &kUser, 1, "user-1", site.text, site.error); }},
+    {"forget", [](Site site) { return recsys_forget_users(site.engine, &kUser, 1, site.text, site.error); }},
+    {"retain", [](Site site) { return recsys_configure(site.engine, R"({"retain_days": 1})", site.error); }},
+    {"back up", back_up},
+    {"export and import", export_and_import},
     {"ask", ask, Call::kOnNewThread},
 };
 
@@ -217,9 +242,8 @@ void fail_every_call(Fault::Of what, recsys_status expected, int (*disk_fault)(c
       CHECK(trial.view(status == RECSYS_NOT_APPLIED) == after);
       CHECK(trial.view_after_reopening() == after);
     };
-    // From the end, where the commit is.
-    const size_t stride = is_long_form() ? 1 : 1 + chances / 8;
-    for (size_t left = 0; left < chances; left += stride, trials += 2) {
+    // From the end, where the commit is. The short form goes in ever longer strides.
+    for (size_t left = 0; left < chances; left += is_long_form() ? 1 : 1 + 2 * left, trials += 2) {
       for (const bool lasts : {false, true}) on_thread_for(call, [&] { try_one(chances - left, lasts); });
     }
   }

@@ -110,7 +110,7 @@ TEST_CASE("kill -9 at any moment loses nothing acknowledged, and leaves a file t
     REQUIRE(integrity_of(scratch.path()) == "ok");
   }
   if (!is_long_form()) return;
-  MESSAGE(files * kKillsOfFile, " kills: ", deaths[kOpening], " opening, ", deaths[kWriting], " writing, ",
+  MESSAGE((files * kKillsOfFile), " kills: ", deaths[kOpening], " opening, ", deaths[kWriting], " writing, ",
           deaths[kTraining], " training, ", deaths[kPublishing], " publishing, ", deaths[kClosing], " closing");
   for (const size_t count : deaths) CHECK(count > 0);
 }

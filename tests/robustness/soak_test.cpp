@@ -12,6 +12,7 @@
 #include "form.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
+#include "support/waiting.hpp"
 
 namespace recsys::test {
 namespace {
@@ -68,19 +69,29 @@ TEST_CASE("memory stays flat under puts, queries and retrains" * doctest::test_s
   const size_t rounds = is_long_form() ? 6000 : 300;
   const std::chrono::milliseconds pace(is_long_form() ? 100 : 0);
   const Scratch scratch;
-  const Engine engine(scratch.path(), {{"durability", "process"}, {"retrain", {{"events", 100}}}});
+  const Engine engine(scratch.path(),
+                      {{"durability", "process"}, {"retrain", {{"events", is_long_form() ? 100 : 30}}}});
   const Engine replica(scratch.path(), {{"read_only", true}});
+  // With every item liked from the start, the models keep their shapes. New shapes would fill oneDNN's caches for a
+  // while.
+  for (size_t k = 0; k < kShop.items; ++k)
+    engine.add({{.user = Shop::user(k / 2), .item = Shop::item(k), .time = 1e9}});
   engine.add(kShop.events());
   engine.put_items(kShop.item_attributes());
   engine.train({{"model", "als"}, {"options", {{"factors", 16}}}});
 
-  // The least of each fifth, since a retrain has memory of its own for a while. The first fifth warms up.
+  // The least of each fifth, which ends between two retrains, since those have memory of their own. The first warms up.
   std::array<Usage, 5> least;
   Random random(1);
   const auto start = std::chrono::steady_clock::now();
   for (size_t round = 0; round < rounds; ++round) {
     std::this_thread::sleep_until(start + round * pace);
     live_one_round(engine, replica, round, random);
+    if ((round + 1) % (rounds / least.size()) == 0) {
+      wait_until([&] {
+        return engine.describe().value("/slots/default/retrain/outcome"_json_pointer, "running") != "running";
+      });
+    }
     Usage& fifth = least[round * least.size() / rounds];
     const Usage now = Usage::now();
     fifth = {std::min(fifth.heap, now.heap), std::min(fifth.resident, now.resident)};
@@ -93,7 +104,6 @@ TEST_CASE("memory stays flat under puts, queries and retrains" * doctest::test_s
   CHECK(sqlite3_memory_used() < 8e6);
   if (!is_long_form()) return;
   const Json slots = engine.describe()["slots"];
-  CHECK(slots["default"].contains("retrain"));
   MESSAGE(rounds, " rounds, ", rounds * kPutsInRound, " items put, ", slots["default"]["version"].dump(),
           " versions by retraining and ", slots["challenger"]["version"].dump(), " by training");
   for (const Usage& fifth : least) MESSAGE("heap ", fifth.heap / 1e6, " MB, resident ", fifth.resident / 1e6, " MB");

@@ -6,6 +6,9 @@
 #include <memory>
 #include <new>
 
+#include "base/immortal.hpp"
+#include "compute/pages.hpp"
+
 namespace recsys::compute {
 namespace {
 
@@ -27,19 +30,35 @@ void* map_huge(size_t size) {
   return start;
 }
 
+void* allocate(size_t size) {
+  return is_mapped(size) ? map_huge(round_up(size, kHugePage)) : ::operator new(size, kAlignment);
+}
+
+void deallocate(void* data, size_t size) {
+  if (is_mapped(size)) {
+    munmap(data, round_up(size, kHugePage));
+  } else {
+    ::operator delete(data, kAlignment);
+  }
+}
+
+class HugePages final : public std::pmr::memory_resource {
+  void* do_allocate(size_t size, size_t /*alignment*/) override { return compute::allocate(size); }
+  void do_deallocate(void* data, size_t size, size_t /*alignment*/) override { compute::deallocate(data, size); }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
 }  // namespace
 
-Memory::Memory(size_t size)
-    : data_(is_mapped(size) ? map_huge(round_up(size, kHugePage))
-                            : std::memset(::operator new(size, kAlignment), 0, size)),
-      size_(size) {}
+Memory::Memory(size_t size) : data_(allocate(size)), size_(size) {
+  if (!is_mapped(size)) std::memset(data_, 0, size);
+}
 
-Memory::~Memory() {
-  if (is_mapped(size_)) {
-    munmap(data_, round_up(size_, kHugePage));
-  } else {
-    ::operator delete(data_, kAlignment);
-  }
+Memory::~Memory() { deallocate(data_, size_); }
+
+std::pmr::memory_resource* huge_pages() {
+  static auto& resource = immortal(HugePages());
+  return &resource;
 }
 
 }  // namespace recsys::compute

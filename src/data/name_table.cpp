@@ -3,10 +3,11 @@
 #include <random>
 
 #include "base/strings.hpp"
+#include "compute/pages.hpp"
 
 namespace recsys::data {
 
-NameTable::NameTable() {
+NameTable::NameTable() : arena_(compute::huge_pages()) {
   static const uint64_t process_seed = std::random_device()();
   seed_ = process_seed;
   nameless_ = make_entry("", 0, kMissing);

@@ -38,13 +38,15 @@ class FixedSide {
     compute::scale_add(0, unobserved_.flat(), unobserved_weight_, unobserved_.flat());
   }
 
-  /// Improves `vector`, whose likes are `rows` of this side.
-  void solve(std::span<const Row> rows, std::span<const float> confidences, int steps, std::span<float> vector) const {
+  /// Improves `vector`, whose likes are `rows` of this side. Meanwhile it has the `upcoming` rows fetched from memory.
+  void solve(std::span<const Row> rows, std::span<const float> confidences, int steps, std::span<float> vector,
+             std::span<const Row> upcoming = {}) const {
     const float weight = std::reduce(confidences.begin(), confidences.end(), unobserved_weight_ * vectors_.rows);
     const float lambda = regularization_ * weight;
 
     // Half the gradient at v, for a target of 1; for a target of 0, the system's matrix times v.
     const auto apply = [&](std::span<const float> v, float target, std::span<float> out) {
+      fetch_some(upcoming);
       std::ranges::transform(v, out.begin(), [&](float x) { return lambda * x; });
       compute::add_all_rows(unobserved_.view(), v.data(), out.data());
       compute::add_errors_times_rows(vectors_, rows, confidences.data(), v.data(), target, out.data());
@@ -56,6 +58,16 @@ class FixedSide {
   }
 
  private:
+  /// Takes a few off `rows`: no more than the CPU can wait for at once, and none where the table fits its cache.
+  void fetch_some(std::span<const Row>& rows) const {
+    constexpr size_t kFloatsInCache = size_t{2} << 20;
+    constexpr size_t kFloatsAtOnce = 512;
+    if (vectors_.rows * vectors_.cols < kFloatsInCache) return;
+    for (size_t floats = 0; floats < kFloatsAtOnce && !rows.empty(); floats += vectors_.cols, rows = rows.subspan(1)) {
+      for (size_t col = 0; col < vectors_.cols; col += compute::kLanes) __builtin_prefetch(&vectors_[rows[0]][col]);
+    }
+  }
+
   View<const float> vectors_;
   Matrix<float> unobserved_;  ///< a V'V: what every pair contributes, liked or not.
   float unobserved_weight_;
@@ -66,7 +78,8 @@ void solve_side(const Training& training, const data::Sparse& likes, View<const 
   const FixedSide other(fixed, training.options, training.workers);
   training.workers.run_ranges(likes.rows(), 32, [&](size_t begin, size_t end) {
     for (Row row = begin; row < end; ++row) {
-      other.solve(likes.columns_of(row), likes.values_of(row), kTrainingSteps, vectors[row]);
+      other.solve(likes.columns_of(row), likes.values_of(row), kTrainingSteps, vectors[row],
+                  likes.columns_of(std::min<size_t>(row + 1, end - 1)));
     }
   });
 }

@@ -15,6 +15,7 @@ import quality
 import ratings_over_time
 import reviews
 import rules
+import scale
 import sequences
 import youtube
 from harness import DATA, JUDGE
@@ -47,6 +48,8 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "review-quality": reviews.quality,
     "explanations": reviews.explanations,
     "youtube": youtube.rows,
+    "scale": scale.rows,
+    "memory": scale.memory,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

@@ -114,6 +114,8 @@ int main(int argc, char** argv) try {
                                                                 {"topics", topics},
                                                                 {"two-stages", two_stages},
                                                                 {"rules", rules},
+                                                                {"scale", scale},
+                                                                {"footprint", footprint},
                                                                 {"trained-vectors", trained_vectors},
                                                                 {"approximate", approximate}};
   if (argc != 3) throw std::runtime_error("usage: recsys_bench WORK ARGUMENTS_JSON < EVENTS.csv; bench/run calls it");

@@ -31,6 +31,8 @@ Json trained_vectors(const Json& arguments);
 Json storage(const Json& arguments);
 Json sqlite_rows(const Json& arguments);
 Json topics(const Json& arguments);
+Json scale(const Json& arguments);
+Json footprint(const Json& arguments);
 
 /// The events of a CSV file on standard input, which has a header and no quotes.
 class Input {

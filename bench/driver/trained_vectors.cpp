@@ -1,12 +1,9 @@
 // Trains a model on the events of a generated shop, and writes its vectors to a file: the items, and then some users.
-//
-// Popularity follows Zipf's law, and has nothing to do with taste. Tastes overlap, so that the vectors form no clean
-// clusters: an item has a niche within a department, and quite apart from that a style; a user follows several of each.
 
 #include <fstream>
 #include <numeric>
 
-#include "base/random.hpp"
+#include "audience.hpp"
 #include "data/dataset.hpp"
 #include "driver.hpp"
 #include "models/recipe.hpp"
@@ -14,44 +11,8 @@
 namespace recsys::bench {
 namespace {
 
-constexpr uint32_t kNiches = 1024;
-constexpr uint32_t kNichesInDepartment = 32;
-constexpr uint32_t kStyles = 256;
 constexpr double kEventsPerItem = 14;
 constexpr double kItemsPerUser = 3;
-
-/// Below `bound`, with low numbers the more likely.
-uint32_t skewed(uint32_t bound, Random& random) { return random.below(random.below(bound) + 1); }
-
-/// The users who may meet an item. Each is listed as often as they are active.
-struct Audience {
-  Audience(uint32_t users, Random random) {
-    for (uint32_t user = 0; user < users; ++user) {
-      const auto activity = static_cast<size_t>(std::ceil(std::exp(0.8F * random.normal())));
-      const auto join = [&](std::vector<uint32_t>& fans) { fans.insert(fans.end(), activity, user); };
-      join(everyone);
-      for (uint32_t left = 1 + random.below(4); left > 0; --left) {
-        const uint32_t niche = skewed(kNiches, random);
-        join(of_niche[niche]);
-        join(of_department[niche / kNichesInDepartment]);
-      }
-      for (uint32_t left = 1 + random.below(2); left > 0; --left) join(of_style[skewed(kStyles, random)]);
-    }
-  }
-
-  uint32_t draw(uint32_t niche, uint32_t style, Random& random) const {
-    const float why = random.uniform();
-    const std::vector<uint32_t>& fans = why < 0.45F   ? of_niche[niche]
-                                        : why < 0.65F ? of_department[niche / kNichesInDepartment]
-                                        : why < 0.9F  ? of_style[style]
-                                                      : everyone;
-    const std::vector<uint32_t>& pool = fans.empty() ? everyone : fans;
-    return pool[random.below(pool.size())];
-  }
-
-  std::vector<uint32_t> everyone;
-  std::vector<std::vector<uint32_t>> of_niche{kNiches}, of_department{kNiches / kNichesInDepartment}, of_style{kStyles};
-};
 
 void generate(data::Dataset& dataset, uint32_t items, Random random) {
   const auto users = static_cast<uint32_t>(items / kItemsPerUser);
@@ -61,7 +22,7 @@ void generate(data::Dataset& dataset, uint32_t items, Random random) {
 
   const std::string no_names(data::kSpaces.size(), 0);
   std::vector<double> shares(items);
-  for (uint32_t rank = 0; rank < items; ++rank) shares[rank] = std::pow(rank + 20.0, -0.7);
+  for (uint32_t rank = 0; rank < items; ++rank) shares[rank] = std::pow(rank + kZipfOffset, -kZipfPower);
   random.shuffle(shares);
   const double unit = kEventsPerItem * items / std::reduce(shares.begin(), shares.end());
   for (const double share : shares) {

@@ -44,6 +44,7 @@ if(NOT RECSYS_SANITIZE)
 endif()
 
 add_subdirectory(cli)
+add_subdirectory(fuzz)
 # These fork, and replace the allocator, which the sanitizers do not survive.
 if(NOT RECSYS_SANITIZE)
   add_subdirectory(robustness)

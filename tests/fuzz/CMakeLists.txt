@@ -1,0 +1,13 @@
+# With the preset "fuzz" this is a libFuzzer program, which scripts/torture runs. Otherwise it replays the seeds.
+add_executable(recsys_fuzz import.cpp model.cpp options.cpp rules.cpp target.cpp)
+target_compile_options(recsys_fuzz PRIVATE -O0)
+target_link_libraries(recsys_fuzz PRIVATE recsys_api recsys_test_host recsys_core recsys_cli_readers)
+if(RECSYS_SANITIZE MATCHES "fuzzer")
+  target_sources(recsys_fuzz PRIVATE libfuzzer.cpp)
+  target_compile_options(recsys_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_compile_options(recsys_test_host PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_link_options(recsys_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(recsys_fuzz PRIVATE replay.cpp)
+  add_test(NAME fuzz_seeds COMMAND recsys_fuzz)
+endif()

@@ -23,6 +23,8 @@ if(RECSYS_SANITIZE STREQUAL "thread")
 endif()
 add_executable(recsys_tests ${sources})
 target_include_directories(recsys_tests PRIVATE .)
+set_source_files_properties(store/old_formats_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS RECSYS_FORMATS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/store/formats")
 # Compiling the tests takes far longer than running them.
 target_compile_options(recsys_tests PRIVATE $<IF:$<CONFIG:Sanitized>,-O0,-O1>)
 target_link_libraries(recsys_tests PRIVATE

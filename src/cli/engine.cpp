@@ -33,6 +33,13 @@ Json take_json(char* text) {
   return Json::parse(text);
 }
 
+std::vector<const char*> pointers_to(const std::vector<std::string>& ids) {
+  std::vector<const char*> pointers;
+  pointers.reserve(ids.size());
+  for (const std::string& id : ids) pointers.push_back(id.c_str());
+  return pointers;
+}
+
 Engine::Engine(const char* path, const Json& options) {
   recsys_engine* engine = nullptr;
   call(recsys_open, path, to_text(options).c_str(), &engine);
@@ -78,13 +85,31 @@ Json Engine::describe() const {
   return take_json(description);
 }
 
-Json Engine::first_rows(const Json& options, std::uint64_t count) const {
+void Engine::scan(const Json& options, std::uint64_t count, const std::function<bool(Json&)>& visit) const {
   recsys_cursor* opened = nullptr;
   call(recsys_scan, get(), to_text(options).c_str(), &opened);
   const Handle<recsys_cursor, recsys_cursor_free> cursor(opened);
-  char* rows = nullptr;
-  call(recsys_cursor_next, cursor.get(), count, &rows);
-  return take_json(rows);
+  for (bool goes_on = true; goes_on;) {
+    char* text = nullptr;
+    call(recsys_cursor_next, cursor.get(), count, &text);
+    Json rows = take_json(text);
+    goes_on = !rows.empty() && visit(rows);
+  }
+}
+
+Json Engine::first_rows(const Json& options, std::uint64_t count) const {
+  Json first = Json::array();
+  scan(options, count, [&](Json& rows) {
+    first = std::move(rows);
+    return false;
+  });
+  return first;
+}
+
+Json Engine::merge_users(const std::vector<std::string>& users, const std::string& into) const {
+  char* report = nullptr;
+  call(recsys_merge_users, get(), pointers_to(users).data(), users.size(), into.c_str(), &report);
+  return take_json(report);
 }
 
 std::string Engine::title_of(const std::string& item) const {

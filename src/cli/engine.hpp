@@ -4,6 +4,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "cli/handle.hpp"
 #include "cli/json.hpp"
@@ -32,6 +33,9 @@ void call(Function function, Arguments... arguments) {
 // Parses and frees a string that the library returned.
 Json take_json(char* text);
 
+// For a call that takes a list of ids. It points into `ids`.
+std::vector<const char*> pointers_to(const std::vector<std::string>& ids);
+
 // An open database.
 class Engine {
  public:
@@ -45,10 +49,14 @@ class Engine {
 
   recsys_engine* get() const { return handle_.get(); }
   Json describe() const;
+  // Gives `visit` what recsys_scan finds with `options`, so many rows at a time, while it returns true.
+  void scan(const Json& options, std::uint64_t count, const std::function<bool(Json&)>& visit) const;
   // The start of what recsys_scan finds with `options`.
   Json first_rows(const Json& options, std::uint64_t count) const;
   // The item's attribute "title" or "name"; empty if it has none.
   std::string title_of(const std::string& item) const;
+
+  Json merge_users(const std::vector<std::string>& users, const std::string& into) const;
 
   // Says on standard error what recsys_check_rules finds in `rules`, which may be null.
   void warn_about_rules(const char* rules) const;

@@ -63,7 +63,7 @@ class Twin {
 
   void put(const std::string& user, const std::string& value) { attributes_[know(user)].insert(value); }
 
-  bool may_merge(const std::string& user) const { return owner(user) == user; }
+  bool may_merge(const std::string& user, const std::string& into) const { return owner(user) == user && user != into; }
 
   void merge(const std::string& user, const std::string& into) {
     const std::string owner = know(into);
@@ -178,7 +178,7 @@ class Life {
       engine_->put_users({{id, {{"name", value}}}});
       twin_.put(id, value);
     } else if (const std::string from = user(), into = user(); choice < 28) {
-      if (!twin_.may_merge(from)) return;
+      if (!twin_.may_merge(from, into)) return;
       engine_->merge({from}, into);
       twin_.merge(from, into);
     } else if (choice < 34) {

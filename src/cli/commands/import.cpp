@@ -22,6 +22,10 @@ Json import_attributes(const Engine& engine, AttributeFile& file, Field subject)
     const auto put = subject == Field::kItem ? recsys_put_items : recsys_put_users;
     call(put, engine.get(), rows.data(), rows.size(), sizeof(recsys_attributes));
   });
+  for (const std::string& text : file.reading().notes) {
+    const Json note = parse_json(text);
+    if (note.contains("merged")) engine.merge_users(note["merged"], note.at("into"));
+  }
   return {{"added", file.reading().rows}};
 }
 

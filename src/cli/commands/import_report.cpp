@@ -7,6 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "cli/files/export_cells.hpp"
 #include "cli/strings.hpp"
 #include "cli/terminal/printable.hpp"
 #include "cli/terminal/table.hpp"
@@ -55,6 +56,7 @@ Json to_json(const Reading& reading) {
   Json report = {
       {"format", reading.format}, {"rows", reading.rows}, {"columns", Json::array()}, {"dropped", Json::array()}};
   for (const auto& [label, read_as, how] : reading.columns) {
+    if (label == kExportColumn) continue;
     if (read_as.empty()) {
       report["dropped"].push_back(label);
     } else {
@@ -83,6 +85,9 @@ void print_import_report(const Json& report, const std::string& what) {
     fmt::print("This content was imported before, so nothing was added.\n");
   } else {
     fmt::print("Imported {}.\n", count_of(report["added"], what));
+    if (report.contains("skipped")) {
+      fmt::print("Left out {} of forgotten users, or older than retain_days.\n", count_of(report["skipped"], what));
+    }
   }
 }
 

@@ -5,6 +5,24 @@
 #include "cli/errors.hpp"
 
 namespace recsys::cli {
+namespace {
+
+// An export says what its events mean. A database that holds events keeps its own meanings, and gains only new types.
+void adopt_meaning(const Engine& engine, const Reading& reading) {
+  if (reading.notes.empty()) return;
+  const Json own = engine.describe();
+  const Json given = parse_json(reading.notes.front());
+  Json changes = Json::object();
+  const Json types = given.is_object() ? given.value("event_types", Json::object()) : Json::object();
+  for (const auto& [name, type] : types.items()) {
+    if (own["events"] == 0 || !own["settings"]["event_types"].contains(name)) changes["event_types"][name] = type;
+  }
+  if (given.contains("rating_scale") && own["rating_scale_is_open"] == true)
+    changes["rating_scale"] = given["rating_scale"];
+  call(recsys_configure, engine.get(), to_text(changes).c_str());
+}
+
+}  // namespace
 
 OnProgress reporting_to(Progress& progress) {
   return [&progress](std::string_view stage, double fraction) {
@@ -13,6 +31,7 @@ OnProgress reporting_to(Progress& progress) {
 }
 
 Json import_events(const Engine& engine, EventFile& file) {
+  adopt_meaning(engine, file.reading());
   recsys_import* begun = nullptr;
   call(recsys_import_begin, engine.get(), to_text({{"key", file.digest()}}).c_str(), &begun);
   Handle<recsys_import, recsys_import_abort> import(begun);

@@ -37,6 +37,7 @@ class Train : public Command {
              {"--set", "KEY=VALUE", &assignments_, "An option of the model; repeatable"},
              {"--seed", "N", &seed_, "The seed of its random numbers (default: 0)"},
              {"--budget", "SECONDS", &budget_, "Stop after this long, and keep what was learnt"},
+             {"--exportable", "", &exportable_, "Only a model that export-model will take"},
              threads_argument(threads_),
              json_argument(json_)},
             {"train shop.db", "train shop.db --model als --set factors=128 --budget 60",
@@ -49,6 +50,7 @@ class Train : public Command {
     if (slot_) options["slot"] = *slot_;
     if (seed_) options["seed"] = *seed_;
     if (budget_) options["budget"] = *budget_;
+    if (exportable_) options["exportable"] = true;
     for (const std::string& assignment : assignments_) apply_assignment(options["options"], assignment);
 
     const Json report = train(Engine::for_writing(database_, threads_.value_or(0)), options);
@@ -67,6 +69,7 @@ class Train : public Command {
   std::optional<std::uint64_t> seed_;
   std::optional<double> budget_;
   std::optional<std::uint64_t> threads_;
+  bool exportable_ = false;
   bool json_ = false;
 };
 

@@ -86,7 +86,7 @@ void AttributeColumn::read(const Cell& cell, std::string& json) const {
     json += cell.text;
     return;
   }
-  switch (type_) {
+  switch (cell.is_exact ? Type::kString : type_) {
     case Type::kString:
       append_json_string(json, cell.text);
       break;

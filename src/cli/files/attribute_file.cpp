@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cli/engine.hpp"
+#include "cli/files/export_cells.hpp"
 #include "cli/json.hpp"
 #include "cli/string_arena.hpp"
 #include "cli/strings.hpp"
@@ -32,6 +33,7 @@ void AttributeFile::survey() {
   const auto meet_new_columns = [&] {
     for (const std::string& name : std::span(file_.columns()).subspan(columns_.size())) {
       columns_.push_back({{}, AttributeColumn(options_, file_.layout()), name});
+      if (file_.layout().is_export) columns_.back().attribute = name == kExportColumn ? "" : unescape(name);
       if (names_.may_hold(name, subject_)) columns_.back().ids.emplace(options_, subject_);
     }
   };
@@ -47,7 +49,9 @@ void AttributeFile::survey() {
 }
 
 void AttributeFile::name_attributes() {
-  const auto ids = names_.find(subject_, file_.columns());
+  // An export has its ids first, whatever its attributes are called.
+  const std::span<const std::string> candidates = file_.columns();
+  const auto ids = names_.find(subject_, file_.layout().is_export ? candidates.first(1) : candidates);
   if (!ids) {
     throw BadText(fmt::format("no column holds the {0}; name it with --columns {0}=COLUMN ({1})", name_of(subject_),
                               list_columns(file_.columns())));
@@ -76,7 +80,8 @@ void AttributeFile::settle() {
     const std::string folded = fold_name(column.attribute);
     attributes.push_back(column.attribute);
     declared.emplace_back();
-    if (folded == "tags" || folded == "genres" || folded == "categories") declared.back() = Type::kList;
+    const bool is_list = folded == "tags" || folded == "genres" || folded == "categories";
+    if (is_list && !file_.layout().is_export) declared.back() = Type::kList;
   }
   for (const std::string& name : options_.lists) declared[find_column(name, attributes)] = Type::kList;
   for (const std::string& name : options_.strings) declared[find_column(name, attributes)] = Type::kString;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/files/export_cells.hpp"
 #include "cli/files/json_row.hpp"
 #include "cli/files/line_reader.hpp"
 #include "cli/strings.hpp"
@@ -70,6 +71,7 @@ void DataFile::scan(std::string_view stage, const std::function<void(const Row&)
   std::uint64_t rows = 0;
   const auto count_and_visit = [&] {
     if (rows++ % kRowsPerProgressReport == 0) on_progress_(stage, lines.fraction_read());
+    if (layout_.is_export) restore_export(row);
     visit(row);
   };
   try {
@@ -101,13 +103,25 @@ void DataFile::fit_to_columns(Row& row, std::size_t first_row_width) const {
   row.cells.resize(columns().size());
 }
 
+void DataFile::restore_export(Row& row) {
+  restored_.resize(row.cells.size());
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    Cell& cell = row.cells[column];
+    if (!layout_.json_lines) restore(cell, restored_[column]);
+    cell.is_exact = cell.kind == Cell::Kind::kString || cell.kind == Cell::Kind::kJson;
+    if (!cell.is_exact || columns()[column] != kExportColumn) continue;
+    if (digest_.empty()) notes_.emplace_back(cell.text);
+    cell = {};
+  }
+}
+
 std::string DataFile::label(std::size_t column) const {
   const std::vector<std::string>& written = layout_.json_lines ? columns() : layout_.header;
   return column < written.size() && !written[column].empty() ? written[column] : fmt::format("#{}", column + 1);
 }
 
 Reading DataFile::blank_reading() const {
-  Reading reading{describe(layout_), rows_, {}};
+  Reading reading{describe(layout_), rows_, {}, notes_};
   for (std::size_t column = 0; column < columns().size(); ++column) reading.columns.push_back({label(column), "", ""});
   return reading;
 }

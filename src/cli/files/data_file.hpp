@@ -29,6 +29,7 @@ struct Reading {
   std::string format;
   std::uint64_t rows = 0;
   std::vector<Column> columns;
+  std::vector<std::string> notes;  // those of an export, as JSON
 };
 
 // Delimited text or JSON Lines as rows under named columns, in as many passes as are needed.
@@ -64,6 +65,7 @@ class DataFile {
   void scan_json(LineReader& lines, Row& row, auto&& visit);
   void scan_delimited(LineReader& lines, Row& row, auto&& visit) const;
   void fit_to_columns(Row& row, std::size_t first_row_width) const;
+  void restore_export(Row& row);
   std::string label(std::size_t column) const;
 
   Source source_;
@@ -72,6 +74,8 @@ class DataFile {
   Layout layout_;
   std::string digest_;
   std::uint64_t rows_ = 0;
+  std::vector<std::string> notes_;
+  std::vector<std::string> restored_;  // the text of the row's cells that were escaped
 };
 
 }  // namespace recsys::cli

@@ -178,7 +178,7 @@ void EventFile::convert(Binding& binding, const Cell& cell, recsys_event& event,
       event.item = id();
       break;
     case Field::kType:
-      event.type = strings_.keep(trim(cell.text));
+      event.type = strings_.keep(cell.is_exact ? cell.text : trim(cell.text));
       break;
     case Field::kValue:
       event.value = number();

@@ -35,6 +35,7 @@ IdColumn::IdColumn(const FileOptions& options, Field field)
 
 void IdColumn::observe(const Cell& cell, std::uint64_t line) {
   const std::string_view text = cell.text;
+  if (cell.is_exact) return;
   if (is_whole_float(text)) {
     whole_float_.keep_first(text, line);
     return;

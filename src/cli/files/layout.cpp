@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "cli/errors.hpp"
+#include "cli/files/export_cells.hpp"
 #include "cli/strings.hpp"
 
 namespace recsys::cli {
@@ -52,6 +53,7 @@ class Detector {
       if (!names_.by_place().empty()) throw UsageError("JSON has no places; use --columns by name, as in user=KEY");
       Layout layout;
       layout.json_lines = true;
+      layout.is_export = lines_[first_].find(fmt::format(R"("{}":{{)", kExportColumn)) != std::string::npos;
       layout.first_data_line = line_number(0);
       return layout;
     }
@@ -126,6 +128,7 @@ class Detector {
 
     Layout layout = starting_with(header, true);
     layout.columns = header.cells;
+    layout.is_export = header.cells.back() == kExportColumn;
     return layout;
   }
 

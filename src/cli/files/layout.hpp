@@ -14,6 +14,7 @@ namespace recsys::cli {
 // Where a file's table starts and how it is cut up. The first lines suggest it, and then every row is held to it.
 struct Layout {
   bool json_lines = false;
+  bool is_export = false;  // "recsys export" wrote it
   Dialect dialect;
   std::vector<std::string> header;   // empty if the file has none
   std::vector<std::string> columns;  // their names, empty for a column without one

@@ -29,6 +29,7 @@ class Nulls {
   }
 
   bool contains(const Cell& cell) const {
+    if (cell.is_exact) return false;
     const std::string_view text = trim(cell.text);
     return text.empty() || std::ranges::any_of(words_, [&](const std::string& word) { return word == text; });
   }

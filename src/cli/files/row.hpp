@@ -18,6 +18,7 @@ struct Cell {
 
   std::string_view text;
   Kind kind = Kind::kText;
+  bool is_exact = false;  // a value that "recsys export" wrote, which is taken as it is
 };
 
 // Its cells are valid until the next row is read.

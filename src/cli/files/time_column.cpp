@@ -76,7 +76,7 @@ TimeColumn::TimeColumn(const FileOptions& options) {
 }
 
 void TimeColumn::observe(const Cell& cell, std::uint64_t line) {
-  if (!pattern_.empty()) return;
+  if (!pattern_.empty() || cell.is_exact) return;
   const std::string_view text = trim(cell.text);
   const auto count = parse_count(text);
   if (!count) {
@@ -153,6 +153,7 @@ std::string TimeColumn::settle() {
 
 double TimeColumn::read(const Cell& cell) {
   const std::string_view text = trim(cell.text);
+  if (const auto seconds = cell.is_exact ? parse_number(text, Decimal::kPoint) : std::nullopt) return *seconds;
   if (text != last_date_) {
     if (const auto count = pattern_.empty() ? parse_count(text) : std::nullopt) {
       const double seconds = (*count - unit_->at_unix_epoch) / unit_->per_second;

@@ -13,6 +13,7 @@ Kind session_knn();
 Kind content();
 Kind ease();
 Kind als();
+Kind low_pass();
 Kind bpr();
 Kind fism();
 Kind mf();
@@ -49,7 +50,7 @@ std::span<const Kind> all_kinds() {
   // clang-format off
   static const auto& kinds = immortal(std::vector<Kind>{
       automatic(),
-      popular(), item_knn(), session_knn(), content(), ease(), indexed(als()),
+      popular(), item_knn(), session_knn(), content(), ease(), indexed(als()), indexed(low_pass()),
       indexed(bpr()), indexed(fism()), indexed(mf()), indexed(svdpp()),
       indexed(gmf()), indexed(mlp()), indexed(neumf()),
       indexed(autoencoder()), indexed(cdae()), indexed(autorec()), indexed(mult_dae()), indexed(mult_vae()),

@@ -60,12 +60,14 @@ class Inquest {
       lifts.push_back(alone.empty() ? falls.back() : differences(alone, {}));
     }
     for (size_t i = 0; i < picks_.size(); ++i) {
+      const float rounding = whole.contains(picks_[i]) ? 1e-5F * std::abs(whole.at(picks_[i])) : 0;
       const float usual_fall = usual_among(falls, i);
       const float usual_lift = usual_among(lifts, i);
       for (size_t k = 0; k < all.size(); ++k) {
         const float fall = falls[k][i] - usual_fall;
         const float lift = lifts[k][i] - usual_lift;
-        if (fall > 0 && lift > 0) effects_[picks_[i]].emplace_back(number(all[k]), std::sqrt(fall) * std::sqrt(lift));
+        if (fall > rounding && lift > rounding)
+          effects_[picks_[i]].emplace_back(number(all[k]), std::sqrt(fall) * std::sqrt(lift));
       }
     }
   }

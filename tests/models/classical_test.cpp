@@ -239,4 +239,17 @@ TEST_CASE("als ends where each vector solves its own least squares, and folds a 
   CHECK(similar.scores.at(0) == doctest::Approx((cosine(2, 4) + cosine(7, 4)) / 2).epsilon(1e-4));
 }
 
+TEST_CASE("low-pass, with a direction for each community, scores an item by its share of the history's community") {
+  // Each part of a graph has one direction of singular value 1: the roots of its items' degrees.
+  const Engine engine;
+  for (const std::string pair : {"ax", "ay", "bx", "by", "bz", "cx", "dp", "dq", "ep"}) {
+    engine.add({{.user = pair.substr(0, 1), .item = pair.substr(1)}});
+  }
+  engine.train({{"model", "low-pass"}, {"options", {{"factors", 2}, {"epochs", 60}}}});
+  const Answer answer = engine.recommend({.history = {"z"}, .count = 3});
+  CHECK(answer.scores[0] == doctest::Approx(3.0 / 6));
+  CHECK(answer.scores[1] == doctest::Approx(2.0 / 6));
+  CHECK(std::abs(answer.scores[2]) < 1e-4);
+}
+
 }  // namespace recsys::test

@@ -13,6 +13,8 @@ namespace {
 constexpr double kFirstEffort = 1.0 / 3;
 constexpr size_t kMostRivals = 6;
 constexpr size_t kMostRounds = 3;
+/// Tuning ends when so many contenders in a row gained nothing by it.
+constexpr size_t kMostFailures = 2;
 
 struct OutOfTime {};
 
@@ -41,9 +43,12 @@ std::vector<Entry> Auditions::hold(std::span<const Contender> contenders) && {
   if (entries_.empty() && quickest_) return {std::move(*quickest_)};
   const auto by_merit = [](const Entry& entry) { return -entry.showing.merit; };
   std::ranges::stable_sort(entries_, {}, by_merit);
+  size_t failures = 0;
   for (Entry& entry : entries_) {
-    if (entry.showing.merit < jury_.contending * best_merit()) continue;
-    for (size_t round = 0; round < kMostRounds && improve(entry, seconds_left() / 3);) ++round;
+    if (entry.showing.merit < jury_.contending * best_merit() || failures == kMostFailures) break;
+    size_t gains = 0;
+    while (gains < kMostRounds && improve(entry, seconds_left() / 3)) ++gains;
+    failures = gains == 0 ? failures + 1 : 0;
   }
   std::ranges::stable_sort(entries_, {}, by_merit);
   return std::move(entries_);

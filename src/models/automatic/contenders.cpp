@@ -75,6 +75,7 @@ std::vector<Contender> list_contenders(const Rehearsal& rehearsal, const Means& 
   if (rehearsal.is_by_time()) all.push_back(session_knn_for(data));
   if (has_attributes(data, data::kItems)) all.push_back({"content", kLight, {{"decay", 1.5}, {"popularity", 4}}});
   if (is_step_by_step) all.insert(all.end(), sequential.begin() + 1, sequential.end());
+  all.push_back({"low-pass", kLight, {{"factors", 2}, {"popularity", 1.5}}});
   all.push_back({"als", kLight, {{"factors", 2}, {"unobserved_weight", 2.5}, {"regularization", 1.7}}});
   all.push_back({"ease",
                  kLight,

@@ -100,6 +100,10 @@ Weights train_ncf(Training& training) {
   const size_t group = 1 + options.integer("negatives");
   const bool is_small = size < 20'000;
   chosen(options, "factors", is_small ? 8 : 64);
+  // An MLP first learns popularity alone. On small data, the usual penalty shrinks the users' vectors away meanwhile.
+  if (kParts == Parts::kMlp && options.real("regularization") == 0) {
+    options.set_real("regularization", is_small ? 0.2 : 0.5);
+  }
   const bool pretrains = kParts == Parts::kBoth && options.flag("pretrain");
   const double adam_rate = is_small ? 0.01 : 0.003;
   // Pre-trained halves have each stopped at their best, and only short steps improve on them.
@@ -234,7 +238,8 @@ Kind ncf(std::string_view name, std::string_view summary) {
                     Option::integer("gmf_steps", 0, 0, 4e9, "As \"steps\", for pre-training the gmf."),
                     Option::integer("mlp_steps", 0, 0, 4e9, "As \"steps\", for pre-training the mlp.")});
   }
-  return {name, summary, with_fitting_options(std::move(options), 40, 0.5), train_ncf<kParts>,
+  return {name, summary, with_fitting_options(std::move(options), 40, kParts == Parts::kMlp ? 0 : 0.5),
+          train_ncf<kParts>,
           [](const Loading& loading) -> std::unique_ptr<Model> { return std::make_unique<Ncf>(loading, kParts); }};
 }
 

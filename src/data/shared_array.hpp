@@ -42,7 +42,7 @@ class SharedArray {
  private:
   struct Page {
     uint64_t generation = 0;
-    std::array<T, kPageSize> values{};
+    std::array<T, kPageSize> values{};  // NOLINT(bugprone-invalid-enum-default-initialization): members have theirs.
   };
   struct Directory {
     uint64_t generation = 0;

@@ -86,7 +86,7 @@ class StoredImage {
   store::Log& log_;
   std::vector<store::Log::Part> parts_;
   size_t loaded_ = SIZE_MAX;
-  store::Record part_{};
+  store::Record part_{Kind::kPersonalWeights};
   bool is_changed_ = false;
 };
 

@@ -85,6 +85,7 @@ class Scrubber {
     std::vector<Atlas::PageNumber> pages;
     std::vector<EventIndex> events = erasure_.events;
     for (const uint32_t session : erasure_.names[data::kSessions]) data_.gather(data::SessionId{session}, events);
+    pages.reserve(events.size());
     for (const EventIndex event : events) pages.push_back(atlas.of_event(event));
     for (const Space space : kVisitorSpaces) {
       for (const uint32_t number : erasure_.names[space]) pages.push_back(atlas.of_name(space, number));
@@ -194,7 +195,7 @@ void scrub_import(store::Log& log, store::BundleId bundle, const IdSets& ids) {
     });
     store::erase(block,
                  [&](size_t place) -> uint16_t { return import.is_theirs(block.events[place]) ? Event::kErased : 0; });
-    log.rewrite(part.address, store::pack(std::move(block)));
+    log.rewrite(part.address, store::pack(block));
   }
 }
 

@@ -182,6 +182,31 @@ TEST_CASE("filters and likeness hold while stock flips, beside a second writer a
   for (size_t i = 0; i < scores.size(); ++i) CHECK(scores[i] == doctest::Approx(expected[i]));
 }
 
+TEST_CASE("queries are answered in full while users are merged, forgotten and come back") {
+  const Shop shop{.users = 60, .items = 60, .events_per_user = 6};
+  const Engine engine;
+  engine.add(shop.events());
+  engine.train({{"model", "item-knn"}});
+  std::atomic<int> faults = 0;
+  std::vector<std::jthread> readers;
+  for (const char* rules : {"{}", R"({"sources": ["neighbours", "trending"]})"}) {
+    readers.emplace_back([&, rules](const std::stop_token& stop) {
+      for (size_t k = 0; !stop.stop_requested(); ++k, std::this_thread::yield()) {
+        faults += engine.recommend({.user = Shop::user(k % shop.users), .rules = rules}).items.size() == 10 ? 0 : 1;
+        faults += engine.scan({{"what", "users"}}).dump().find(R"("id":"")") == std::string::npos ? 0 : 1;
+      }
+    });
+  }
+  for (size_t k = 0; k < shop.users; k += 2) {
+    engine.merge({Shop::user(k + 1)}, Shop::user(k));
+    engine.forget({Shop::user(k + 1)});
+    engine.add({{.user = Shop::user(k), .item = Shop::item(k)}});
+  }
+  readers.clear();
+  CHECK(faults == 0);
+  CHECK(engine.describe()["events"] == shop.users / 2);
+}
+
 TEST_CASE("an answer from a snapshot does not change when later events arrive") {
   const Shop shop;
   const Engine engine;

@@ -17,7 +17,8 @@ namespace recsys::cli {
 ExportWriter::ExportWriter(std::optional<std::string> path) : path_(std::move(path)) {
   if (path_) {
     const int descriptor = open(path_->c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor < 0 || (file_ = fdopen(descriptor, "w")) == nullptr) fail();
+    file_ = descriptor >= 0 ? fdopen(descriptor, "w") : nullptr;
+    if (file_ == nullptr) fail();
   }
   is_terminal_ = isatty(fileno(file_)) != 0;
 }

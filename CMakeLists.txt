@@ -21,3 +21,12 @@ if(RECSYS_BUILD_TESTS)
     add_subdirectory(bench)
   endif()
 endif()
+
+# A third of each sanitized compilation is the same headers. The release build goes without, so that ccache and
+# clang-tidy understand it, and a missing include shows.
+if(RECSYS_SANITIZE AND RECSYS_BUILD_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(common_headers <algorithm> <chrono> <functional> <map> <memory_resource> <mutex> <fmt/format.h> <nlohmann/json.hpp>)
+  foreach(target recsys_core recsys_api recsys_cli_readers recsys_cli_core recsys_tests recsys_cli_tests)
+    target_precompile_headers(${target} PRIVATE ${common_headers})
+  endforeach()
+endif()

@@ -385,6 +385,8 @@ RECSYS_API recsys_status RECSYS_CALL recsys_import_model_bytes(recsys_engine* en
  *    "metrics": {"ndcg@10": {"value": 0.33, "margin": 0.01, "difference": {"value": 0.17, "margin": 0.01}}, ...}}
  * A margin is half of a 95% confidence interval, and a difference is from the baseline. A model that does not suit the
  * data, diverges or would pass the memory limit has only "name" and "error". docs/evaluation.md defines every figure.
+ * Where the task is "rating" and a model writes explanations, "writing" scores its text against the held-out reviews,
+ * beside two baselines; docs/models/reviews.md defines those figures.
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_evaluate(recsys_engine* engine, recsys_engine* test, const char* options,
                                                      recsys_progress_callback progress, void* user_data, char** report,

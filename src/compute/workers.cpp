@@ -11,7 +11,7 @@
 #include "compute/fork.hpp"
 #include "compute/machine.hpp"
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
@@ -20,7 +20,7 @@ namespace {
 
 /// Denormals make arithmetic many times slower, and decaying weights drift into them.
 class FlushDenormals {
-#if defined(__x86_64__)
+#ifdef __x86_64__
  public:
   FlushDenormals() { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | kDenormalsAreZero); }
   ~FlushDenormals() { _mm_setcsr(saved_); }
@@ -80,7 +80,7 @@ class Workers::Team {
   explicit Team(size_t threads) : arena_(static_cast<int>(threads)) {}
 
   void drain(TaskQueue& queue, size_t threads) {
-#if defined(__SANITIZE_THREAD__)
+#ifdef __SANITIZE_THREAD__
     // ThreadSanitizer cannot see the synchronisation inside a packaged oneTBB. With plain threads it checks our tasks,
     // and needs no suppressions that could hide a real race.
     std::vector<std::jthread> helpers;

@@ -58,9 +58,9 @@ class Arranger {
   /// Maximal marginal relevance (Carbonell and Goldstein 1998), with relevance by the log of the rank.
   size_t best_compromise() {
     const std::vector<float> closeness = closeness_to_picks();
-    std::vector<double> values;
+    std::vector<double> values(window_.size());
     for (size_t i = 0; i < window_.size(); ++i) {
-      values.push_back(-(1 - diversity_) * std::log1p(i) / std::log(kWindow) - diversity_ * closeness[i]);
+      values[i] = -(1 - diversity_) * std::log1p(i) / std::log(kWindow) - diversity_ * closeness[i];
     }
     return std::ranges::max_element(values) - values.begin();
   }

@@ -38,8 +38,9 @@ float lower_quartile(std::vector<float> values) {
 /// What nearly every one of many suspects does for a pick is the pick's own popularity, and none of their doing.
 float usual_among(const std::vector<std::vector<float>>& effects, size_t pick) {
   constexpr size_t kMany = 8;
-  std::vector<float> values;
-  for (const std::vector<float>& of_suspect : effects) values.push_back(of_suspect[pick]);
+  std::vector<float> values(effects.size());
+  std::ranges::transform(effects, values.begin(),
+                         [=](const std::vector<float>& of_suspect) { return of_suspect[pick]; });
   return values.size() > kMany ? lower_quartile(std::move(values)) : 0;
 }
 
@@ -48,9 +49,9 @@ class Inquest {
  public:
   Inquest(const Inquiry& inquiry, Source source, std::vector<ItemId> picks)
       : inquiry_(inquiry), history_(inquiry.query.history), source_(source), picks_(std::move(picks)) {
-    choose_bystanders();
-    const Scores whole = scores_without(ItemId::kNone);
     const std::vector<ItemId> all = suspects();
+    choose_bystanders(all);
+    const Scores whole = scores_without(ItemId::kNone);
     std::vector<std::vector<float>> falls;
     std::vector<std::vector<float>> lifts;
     for (const ItemId suspect : all) {
@@ -87,12 +88,12 @@ class Inquest {
   }
 
  private:
-  void choose_bystanders() {
+  void choose_bystanders(std::span<const ItemId> suspects) {
     const uint32_t items = history_.snapshot().count(data::kItems);
     Random random(0);
     for (size_t i = 0; i < kBystanders; ++i) {
       const ItemId item{random.below(items)};
-      if (std::ranges::count(picks_, item) == 0) bystanders_.push_back(item);
+      if (std::ranges::count(picks_, item) + std::ranges::count(suspects, item) == 0) bystanders_.push_back(item);
     }
     asked_ = picks_;
     asked_.insert(asked_.end(), bystanders_.begin(), bystanders_.end());
@@ -126,8 +127,8 @@ class Inquest {
     std::vector<float> of_bystanders(bystanders_.size());
     std::ranges::transform(bystanders_, of_bystanders.begin(), difference);
     const float usual = lower_quartile(std::move(of_bystanders));
-    std::vector<float> all;
-    for (const ItemId pick : picks_) all.push_back(difference(pick) - usual);
+    std::vector<float> all(picks_.size());
+    std::ranges::transform(picks_, all.begin(), [&](ItemId pick) { return difference(pick) - usual; });
     return all;
   }
 

@@ -132,6 +132,7 @@ void check_types(const Rules& rules, const data::Settings& settings) {
     for (const std::string& type : events.types) {
       if (settings.types.contains(type)) continue;
       std::vector<std::string_view> known;
+      known.reserve(settings.types.size());
       for (const auto& declared : settings.types) known.emplace_back(declared.first);
       fail(RECSYS_INVALID_ARGUMENT, "seen", "seen names the unknown event type \"{}\"; {}", type, suggest(type, known));
     }

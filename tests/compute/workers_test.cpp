@@ -34,7 +34,7 @@ TEST_CASE("denormals are flushed inside tasks alone") {
   volatile float smallest = FLT_MIN;
   volatile float half = 1;
   compute::Workers(1).run(1, [&](size_t) { half = smallest / 2; });
-#if defined(__x86_64__)
+#ifdef __x86_64__
   CHECK(half == 0);
 #endif
   half = smallest / 2;

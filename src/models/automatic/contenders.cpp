@@ -91,8 +91,8 @@ std::vector<Contender> list_contenders(const Rehearsal& rehearsal, const Means& 
     all.push_back({"youtube", kNetwork, {{"factors", 2}, {"learning_rate", 2}}, {{"ranker", false}}});
   }
   if (!is_step_by_step) {
-    all.push_back({"bpr", kNetwork, {{"factors", 2}, {"regularization", 2}}});
     all.push_back({"mult-dae", kNetwork, {{"regularization", 3}}});
+    all.push_back({"bpr", kNetwork, {{"factors", 2}, {"regularization", 2}}});
   }
   return all;
 }

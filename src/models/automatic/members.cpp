@@ -34,6 +34,7 @@ Member as_member(const Entry& entry) {
 
 std::vector<std::string> names_of(const Entries& entries) {
   std::vector<std::string> names;
+  names.reserve(entries.size());
   for (const Entry* entry : entries) names.emplace_back(entry->contender->model);
   return names;
 }

@@ -91,6 +91,7 @@ double vote(const RatingCases& cases, const std::vector<Entry>& entries, std::ve
   double rmse = 0;
   for (int cast = 1; cast <= kVotes; ++cast) {
     std::vector<double> errors;
+    errors.reserve(entries.size());
     for (const Entry& entry : entries) {
       errors.push_back(cases.rmse(sums.size(), [&](size_t i) { return (sums[i] + entry.showing.ratings[i]) / cast; }));
     }

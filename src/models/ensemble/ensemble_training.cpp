@@ -32,6 +32,7 @@ void rehearse(Training& training, Cast& cast) {
   if (answers.empty()) return;
 
   std::vector<const Answers*> all;
+  all.reserve(answers.size());
   for (const Answers& one : answers) all.push_back(&one);
   const RankerLessons lessons(training, rehearsal, all);
   if (lessons.size() < kLeastLessons) {

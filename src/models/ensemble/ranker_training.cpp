@@ -78,6 +78,7 @@ RankerLessons::RankerLessons(const Training& training, const Rehearsal& rehearsa
     const Stopwatch clock;
     const Case& one = rehearsal.cases()[i];
     std::vector<Shortlist> lists;
+    lists.reserve(answers.size());
     for (const Answers* member : answers) lists.emplace_back(member->lists[i]);
     auto& slate = per_thread<Slate, RankerLessons>();
     const auto candidates = slate.gather(query, eligibility, lists, count);

@@ -20,6 +20,9 @@
  * Threads    Any number of threads may call one engine at once, recsys_close aside. A result, an import or a cursor
  *            belongs to one thread at a time. Queries wait neither for writes, nor for training, nor for the disk.
  *
+ * Fork       An engine belongs to the process that opened it. In a child, every call on it but recsys_close fails with
+ *            RECSYS_INVALID_ARGUMENT: open the file again there. docs/operating.md says more, also of failing disks.
+ *
  * Freeing    NULL is always fine. Errors, strings, results and cursors may outlive their engine.
  *
  * The library never aborts, prints, throws or installs a signal handler, and leaves the locale, the environment and the

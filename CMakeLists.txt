@@ -6,6 +6,7 @@ project(recsys VERSION ${version} DESCRIPTION "An embedded recommender" LANGUAGE
 
 option(RECSYS_BUILD_TESTS "Build the tests, the examples and the benchmark driver" ${PROJECT_IS_TOP_LEVEL})
 set(RECSYS_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+option(RECSYS_SANITIZE_POINTERS "Keep the costly checks of pointers in -fsanitize=undefined" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)

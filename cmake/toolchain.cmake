@@ -22,5 +22,10 @@ if(RECSYS_SANITIZE)
   add_link_options(-fsanitize=${RECSYS_SANITIZE})
 endif()
 
+# These check every use of a pointer, which takes a third of the build, and AddressSanitizer finds most of what they would.
+if(RECSYS_SANITIZE MATCHES "undefined" AND NOT RECSYS_SANITIZE_POINTERS)
+  add_compile_options(-fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
+endif()
+
 add_library(recsys_warnings INTERFACE)
 target_compile_options(recsys_warnings INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers)

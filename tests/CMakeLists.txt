@@ -33,8 +33,14 @@ if(RECSYS_SANITIZE STREQUAL "thread")
   # Training is very slow under this sanitizer, so each model trains once, beside the tests of concurrent use.
   add_test(NAME library_threads COMMAND recsys_tests --test-suite-exclude=conformance)
   add_test(NAME library_models COMMAND recsys_tests "--test-case=every model answers on several threads*")
+elseif(RECSYS_SANITIZE)
+  # Two halves, to run side by side. Those left out train every model many times more, along the same paths.
+  add_test(NAME library COMMAND recsys_tests --test-suite-exclude=conformance)
+  add_test(NAME library_models COMMAND recsys_tests --test-suite=conformance
+    "--test-case-exclude=each option has an effect,a model answers the same after a reopen*")
 else()
-  add_test(NAME library COMMAND recsys_tests)
+  add_test(NAME library COMMAND recsys_tests --test-suite-exclude=conformance)
+  add_test(NAME library_models COMMAND recsys_tests --test-suite=conformance)
 endif()
 
 find_package(Python3 3.10 REQUIRED)

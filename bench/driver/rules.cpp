@@ -20,6 +20,7 @@ void put(const Engine& engine, const std::string& id, const Json& attributes) {
 /// Returns the seconds that the puts took.
 double stock(const Engine& engine, const std::vector<std::string>& items, Random& random) {
   std::vector<std::string> texts;
+  texts.reserve(items.size());
   for (size_t i = 0; i < items.size(); ++i) {
     texts.push_back(
         Json{{"title", fmt::format("word{} word{} word{}", random.below(100), random.below(3000), random.below(50000))},
@@ -30,6 +31,7 @@ double stock(const Engine& engine, const std::vector<std::string>& items, Random
             .dump());
   }
   std::vector<recsys_attributes> rows;
+  rows.reserve(items.size());
   for (size_t i = 0; i < items.size(); ++i) rows.push_back({items[i].c_str(), texts[i].c_str()});
   return best_seconds([&] { call(recsys_put_items, engine.get(), rows.data(), rows.size(), sizeof rows[0]); }, 1);
 }
@@ -52,6 +54,7 @@ Json rules(const Json& arguments) {
   std::vector<std::string> items(arguments.at("items").get<size_t>());
   for (size_t i = 0; i < items.size(); ++i) items[i] = std::to_string(i);
   std::vector<const char*> users;
+  users.reserve(kUsers);
   for (size_t i = 0; i < kUsers; ++i) users.push_back(items[i % items.size()].c_str());
   const Engine engine = open(nullptr, arguments);
   Json figures{{"put", stock(engine, items, random) / items.size()}};

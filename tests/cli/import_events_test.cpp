@@ -52,7 +52,7 @@ TEST_CASE("one table gives the same events however it was saved") {
 
 TEST_CASE("any text survives quoting, across the reader's blocks") {
   const Words pieces = {"a", "é", "茶", ",", "\"", "\n", " ", "\n\n", "::"};
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same cases at every run
   std::string content = "user,item,text\r\n";
   Value texts;
   for (int row = 0; row < 8000; ++row) {

@@ -29,7 +29,7 @@ TEST_CASE("what only resembles a number is none") {
 }
 
 TEST_CASE("dates that the C library prints are read back") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases at every run
   std::uniform_int_distribution<std::time_t> moments(-2'000'000'000, 4'000'000'000);
   for (int round = 0; round < 500; ++round) {
     const std::time_t moment = moments(random);

@@ -147,7 +147,9 @@ TEST_CASE("an export with a sound checksum and unsound content is refused") {
 
 TEST_CASE("a path that is no place for an export is refused untouched") {
   const Scratch scratch;
-  Engine{scratch.path("closed.db")};
+  {
+    const Engine closed(scratch.path("closed.db"));
+  }
   const std::string closed = read_file(scratch.path("closed.db"));
   const Engine engine = server(kShop, scratch.path());
   for (const char* name : {"shop.db", "shop.db-wal", "closed.db"}) {

@@ -168,6 +168,7 @@ TEST_CASE("filters and likeness hold while stock flips, beside a second writer a
   readers.clear();
   CHECK(faults == 0);
 
+  engine.refresh();
   const Engine never_flipped;
   never_flipped.add(shop.events());
   never_flipped.put_items(shop.item_attributes());

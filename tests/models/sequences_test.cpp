@@ -25,7 +25,7 @@ Events walks() {
   for (size_t session = 0; session < 400; ++session) {
     const size_t first = random.below(kItems);
     const size_t stride = random.below(2) == 0 ? 1 : kItems - 1;
-    for (size_t step = 0; step < (session % 10 == 0 ? 30 : 5); ++step) {
+    for (size_t step = 0; step < (session % 10 == 0 ? 30U : 5U); ++step) {
       events.push_back({.user = session % 2 == 0 ? "regular" : "",
                         .session = "session-" + std::to_string(session),
                         .item = item(first + step * stride),

@@ -7,8 +7,8 @@
 namespace recsys::test {
 namespace {
 
-bool equals(const Json& value, const Json& operand) {
-  return value == operand || (value.is_array() && std::ranges::count(value, operand) > 0);
+bool equals(const Json& held, const Json& operand) {
+  return held == operand || (held.is_array() && std::ranges::count(held, operand) > 0);
 }
 
 bool holds(const std::string& name, const Json& operand, const Json& value) {

@@ -107,7 +107,8 @@ std::optional<Entry> Auditions::attempt(const Contender& contender, const Json& 
     Showing showing = jury_.judge(trained, effort, {means, contender.model, past_, recipe.options, random_});
     row.update({{jury_.metric, showing.figure}, {"latency", showing.latency}});
     const bool is_too_slow = showing.latency > jury_.latency;
-    entry = {&contender, options, std::move(trained), std::move(showing), clock.seconds()};
+    const bool was_cut_short = trained.seconds >= means.budget;
+    entry = {&contender, options, std::move(trained), std::move(showing), clock.seconds(), was_cut_short};
     if (is_too_slow) {
       row["error"] = "its queries are slower than \"latency\"";
       if (effort == 1 && (!quickest_ || entry->showing.latency < quickest_->showing.latency))

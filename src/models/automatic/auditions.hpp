@@ -27,6 +27,7 @@ struct Entry {
   Trained trained;
   Showing showing;
   double seconds = 0;  ///< With its answers.
+  bool was_cut_short = false;
 };
 
 /// Trains contenders on the past, tries them on the held-out slice, and tunes the best, all by a deadline.

@@ -22,13 +22,15 @@ constexpr double kSecondsToCombine = 5e-4;
 
 using Entries = std::vector<const Entry*>;
 
-Member as_member(const Entry& entry) {
-  constexpr double kShareOfRate = 0.25;
+/// A network that had finished needs only a gentle pass to take in the slice. A leader that was still learning goes on
+/// as before, for all the time that is left.
+Member as_member(const Entry& entry, bool leads) {
+  constexpr double kGentle = 0.25;
   Member member{entry.trained.recipe};
-  if (member.recipe.kind->resumes) {
-    const double rate = kShareOfRate * member.recipe.options.real("learning_rate");
-    member.then = {{"epochs", 1}, {"steps", 0}, {"validation", 0}, {"learning_rate", rate}};
-  }
+  if (!member.recipe.kind->resumes) return member;
+  member.then = {{"steps", 0}, {"validation", 0}};
+  if (leads && entry.was_cut_short) return member;
+  member.then.update({{"epochs", 1}, {"learning_rate", kGentle * member.recipe.options.real("learning_rate")}});
   return member;
 }
 
@@ -178,7 +180,7 @@ void choose_members(Training& training, const Rehearsal& rehearsal, double deadl
   if (combined && combined->fitted.ndcg <= (1 + kWorthKeeping) * alone) combined.reset();
   const Entries members = combined ? combined->members : Entries{entries.data()};
   for (const Entry* entry : members) {
-    cast.members.push_back(as_member(*entry));
+    cast.members.push_back(as_member(*entry, cast.members.empty()));
     brief.note_winner(*entry);
     cast.rehearsed.push_back(cast.members.back().then.is_null() ? nullptr : entry->trained.weights);
   }

@@ -72,16 +72,17 @@ Weights perform(Training& training, Cast cast) {
   const auto finish_all = [&](std::vector<Member>& members, std::string_view option, bool are_rehearsed,
                               double deadline) {
     Json recipes = Json::array();
-    for (size_t i = 0; i < members.size(); ++i) {
+    // The first matters most, so it comes last, and gets whatever time the others left.
+    for (size_t i = members.size(); i-- > 0;) {
       // A member that was rehearsed has its steps fixed, and the ranker counts on its being the same again.
       const bool is_fixed = are_rehearsed && members[i].then.is_null();
-      const double seconds = is_fixed ? INFINITY : (deadline - training.clock.seconds()) / (members.size() - i);
+      const double seconds = is_fixed ? INFINITY : (deadline - training.clock.seconds()) / (i + 1);
       const Weights* const start = members[i].then.is_null() ? nullptr : cast.rehearsed[i].get();
       const Trained trained = train_within(training, members[i].recipe.kind->name, seconds, [&](const Means& means) {
         return members[i].finish(training.data, means, start);
       });
       weights.put_part(fmt::format("{}.{}", option, i), *trained.weights);
-      recipes.push_back(members[i].to_json());
+      recipes[i] = members[i].to_json();
     }
     training.options.set(option, recipes);
   };

@@ -3,22 +3,15 @@
 #include <algorithm>
 
 #include "base/random.hpp"
-#include "store/sqlite.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
+#include "support/stored_weights.hpp"
 
 namespace recsys::test {
 namespace {
 
 /// So ample that no machine's speed decides anything.
 Json auto_with(const Json& models) { return {{"budget", 1e6}, {"options", {{"models", models}, {"latency", 60}}}}; }
-
-std::string stored_weights(const std::string& path) {
-  std::string bytes;
-  store::Connection(path).each_row("SELECT numbers FROM parts ORDER BY position", {},
-                                   [&](store::Connection::Row row) { bytes += row.bytes(0); });
-  return bytes;
-}
 
 /// Visits that go along a ring of items. Half the steps go back to the visit's first item instead, which no model of
 /// pairs can know, and the ranker sees in the history.

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "models/table.hpp"
-#include "store/sqlite.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
+#include "support/stored_weights.hpp"
 
 namespace recsys::test {
 namespace {
@@ -53,14 +53,6 @@ std::vector<Answer> probe(const Engine& engine, const models::Kind& kind) {
   if (kind.predicts_ratings) answers.push_back(engine.predict(asks[3]));
   for (Answer& answer : answers) answer.model_version = 0;
   return answers;
-}
-
-/// The bytes of every stored model.
-std::string stored_weights(const std::string& path) {
-  std::string bytes;
-  store::Connection(path).each_row("SELECT names || numbers FROM parts ORDER BY position", {},
-                                   [&](store::Connection::Row row) { bytes += row.bytes(0); });
-  return bytes;
 }
 
 /// Values other than `used` that the option allows, the most telling first.

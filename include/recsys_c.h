@@ -23,7 +23,7 @@
  * Fork       An engine belongs to the process that opened it. In a child, every call on it but recsys_close fails with
  *            RECSYS_INVALID_ARGUMENT: open the file again there. docs/operating.md says more, also of failing disks.
  *
- * Freeing    NULL is always fine. Errors, strings, results and cursors may outlive their engine.
+ * Freeing    NULL is always fine. Errors, strings, results, cursors and imports may outlive their engine.
  *
  * The library never aborts, prints, throws or installs a signal handler, and leaves the locale, the environment and the
  * floating-point and OpenMP settings of its host as they were.
@@ -130,8 +130,9 @@ typedef struct recsys_engine recsys_engine;
 RECSYS_API recsys_status RECSYS_CALL recsys_open(const char* path, const char* options, recsys_engine** engine,
                                                  recsys_error** error);
 
-/* No other call on the engine may be under way, and its imports must have ended. It cancels a background retrain. In a
- * child of fork, closing an inherited engine does nothing, since the file is still the parent's. */
+/* No other call on the engine may be under way. It cancels a background retrain. An import that has not ended keeps the
+ * engine open until it does. In a child of fork, closing an inherited engine does nothing, since the file is still the
+ * parent's. */
 RECSYS_API void RECSYS_CALL recsys_close(recsys_engine* engine);
 
 /* Changes options of recsys_open ("read_only" and "create" aside) and settings, all or none. Keys that are left out

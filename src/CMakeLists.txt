@@ -1,11 +1,21 @@
+# The layers below the C ABI know only its constants, so that they cannot call it, and need no rebuilding when it grows.
+set(header ${PROJECT_SOURCE_DIR}/include/recsys_c.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+file(STRINGS ${header} constants REGEX "^#define RECSYS_[A-Z_]+ (\"[0-9.]+\"|[0-9]+)( |$)")
+list(TRANSFORM constants REPLACE " +/\\*.*" "")
+list(FILTER constants INCLUDE REGEX "^#define")
+list(JOIN constants "\n" constants)
+file(CONFIGURE OUTPUT generated/recsys_constants.h CONTENT
+  "#pragma once\n#include <stdint.h>\ntypedef int32_t recsys_status;\n@constants@\n")
+
 # Everything below the C ABI. The tests link it directly.
 foreach(layer base compute text data index nn store models serve tune engine)
   file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(APPEND core_sources ${layer_sources})
 endforeach()
 add_library(recsys_core STATIC ${core_sources})
-target_include_directories(recsys_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(recsys_core SYSTEM PUBLIC base/patches)
+target_include_directories(recsys_core PUBLIC . INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(recsys_core SYSTEM PUBLIC base/patches ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(recsys_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_compile_options(recsys_core PRIVATE -fno-math-errno)
 target_link_libraries(recsys_core

@@ -11,7 +11,8 @@ target_compile_definitions(recsys_doctest_main INTERFACE
 # The C ABI as a host would wrap it, and a generated shop.
 add_library(recsys_test_host STATIC support/check_fails.cpp support/engine.cpp support/shop.cpp)
 target_include_directories(recsys_test_host PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(recsys_test_host SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/src/base/patches)
+target_include_directories(recsys_test_host SYSTEM PUBLIC
+  ${PROJECT_SOURCE_DIR}/src/base/patches ${PROJECT_BINARY_DIR}/src/generated)
 target_compile_options(recsys_test_host PRIVATE -O1)
 target_link_libraries(recsys_test_host PUBLIC fmt::fmt nlohmann_json::nlohmann_json recsys_warnings PRIVATE doctest::doctest)
 

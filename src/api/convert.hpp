@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <string_view>
 
 #include "api/barrier.hpp"
@@ -17,6 +18,8 @@
 struct recsys_engine {
   recsys::engine::Writer writer;
   recsys::engine::Maintenance maintenance{writer};
+  /// The host's share, which closing gives up. Each open import has another.
+  std::shared_ptr<recsys_engine> self;
 };
 
 /// From the C ABI's types to ours, and back.

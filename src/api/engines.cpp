@@ -32,13 +32,17 @@ recsys_status recsys_open(const char* path, const char* options, recsys_engine**
   return guarded(error, [&] {
     recsys_engine*& opened = required(cleared(engine), "engine");
     const Json chosen = object_from(options, "options");
-    opened = new recsys_engine{{path != nullptr ? std::optional<std::string>(path) : std::nullopt, chosen}};
+    const std::shared_ptr<recsys_engine> shared(
+        new recsys_engine{{path != nullptr ? std::optional<std::string>(path) : std::nullopt, chosen}});
+    shared->self = shared;
+    opened = shared.get();
   });
 }
 
 void recsys_close(recsys_engine* engine) {
   // A child of fork has neither the engine's thread to wait for, nor the right to close its parent's connection.
-  if (engine != nullptr && !engine->writer.is_inherited()) delete engine;
+  if (engine == nullptr || engine->writer.is_inherited()) return;
+  const std::shared_ptr<recsys_engine> share = std::move(engine->self);
 }
 
 recsys_status recsys_configure(recsys_engine* engine, const char* changes, recsys_error** error) {
@@ -59,8 +63,8 @@ recsys_status recsys_refresh(recsys_engine* engine, recsys_error** error) {
 recsys_status recsys_describe(recsys_engine* engine, char** description, recsys_error** error) {
   return guarded(error, [&] {
     required(cleared(description), "description");
-    auto& [writer, maintenance] = required(engine, "engine");
-    give(engine::describe(writer, maintenance), description);
+    recsys_engine& described = required(engine, "engine");
+    give(engine::describe(described.writer, described.maintenance), description);
   });
 }
 

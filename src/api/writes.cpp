@@ -10,8 +10,9 @@
 using namespace recsys;
 using namespace recsys::api;
 
-struct recsys_import : engine::Import {
-  using Import::Import;
+struct recsys_import {
+  std::shared_ptr<recsys_engine> owner;
+  engine::Import load;
 };
 
 struct recsys_cursor : engine::Cursor {
@@ -45,7 +46,7 @@ recsys_status recsys_import_begin(recsys_engine* engine, const char* options, re
                                   recsys_error** error) {
   return guarded(error, [&] {
     recsys_import*& begun = required(cleared(import), "import");
-    begun = new recsys_import(required(engine, "engine").writer, object_from(options, "options"));
+    begun = new recsys_import{required(engine, "engine").self, {engine->writer, object_from(options, "options")}};
   });
 }
 
@@ -53,7 +54,7 @@ recsys_status recsys_import_append(recsys_import* import, const recsys_event* ev
                                    uint64_t event_size, recsys_error** error) {
   return guarded(error, [&] {
     with_rows(events, count, event_size, "events",
-              [&](auto converted) { required(import, "import").append(converted); });
+              [&](auto converted) { required(import, "import").load.append(converted); });
   });
 }
 
@@ -61,7 +62,7 @@ recsys_status recsys_import_commit(recsys_import* import, char** report, recsys_
   const std::unique_ptr<recsys_import> owned(import);
   return guarded(error, [&] {
     cleared(report);
-    give_receipt(required(import, "import").commit(), report);
+    give_receipt(required(import, "import").load.commit(), report);
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <recsys_c.h>
+#include <recsys_constants.h>
 
 #include <cstdint>
 #include <stdexcept>

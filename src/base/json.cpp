@@ -1,6 +1,7 @@
 #include "base/json.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -58,6 +59,19 @@ void refuse_value(const Json& value, std::string_view key, std::string_view expe
   const std::string echo = value.dump();
   fail(status, key, "{} must be {}, not {}", key, expected,
        echo.size() <= kLongestEcho ? echo : fmt::format("this {}", value.type_name()));
+}
+
+double number_within(const Json& value, std::string_view key, double least, double most) {
+  if (!value.is_number() || value < least || value > most) {
+    refuse_value(value, key, fmt::format("a number from {} to {}", least, most));
+  }
+  return value;
+}
+
+size_t whole_number(const Json& value, std::string_view key, double least, double most) {
+  const double number = number_within(value, key, least, most);
+  if (number != std::floor(number)) refuse_value(value, key, "a whole number");
+  return static_cast<size_t>(number);
 }
 
 std::string name_from(const Json& value, std::string_view key) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <recsys_c.h>
+#include <recsys_constants.h>
 
 #include <nlohmann/json_fwd.hpp>
 #include <span>
@@ -24,6 +24,10 @@ size_t choose(const Json& value, std::string_view key, const std::vector<std::st
 /// Refuses `value` in the name of `key`, saying what was `expected`, as in "a number".
 [[noreturn]] void refuse_value(const Json& value, std::string_view key, std::string_view expected,
                                recsys_status status = RECSYS_INVALID_ARGUMENT);
+
+/// Each refuses, in the name of `key`, anything but a number from `least` to `most`.
+double number_within(const Json& value, std::string_view key, double least, double most);
+size_t whole_number(const Json& value, std::string_view key, double least, double most);
 
 /// `value` as an id or a name.
 std::string name_from(const Json& value, std::string_view key);

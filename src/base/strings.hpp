@@ -1,6 +1,6 @@
 #pragma once
 
-#include <recsys_c.h>
+#include <recsys_constants.h>
 
 #include <cstdint>
 #include <span>

@@ -38,16 +38,19 @@ class Content final : public Model {
 }  // namespace
 
 Kind content() {
-  return {"content",
-          "Items whose attributes and titles are like the history's. For catalogues that change faster than they sell.",
-          {Option::integer("recent_items", kLookAlikes.recent_items, 1, 1000,
-                           "How many of the history's latest items are matched."),
-           Option::real("decay", 0.8, 0.01, 1, "What an item of the history counts for, relative to the next."),
-           Option::real("popularity", 0.1, 0, 2, "How much an item's likings raise its score. 0: not at all."),
-           Option::integer("peers", kLookAlikes.peers, 1, 4096,
-                           "How many users with like attributes vote, for a user with no history to match.")},
-          train_content,
-          load<Content>};
+  Kind kind{
+      "content",
+      "Items whose attributes and titles are like the history's. For catalogues that change faster than they sell.",
+      {Option::integer("recent_items", kLookAlikes.recent_items, 1, 1000,
+                       "How many of the history's latest items are matched."),
+       Option::real("decay", 0.8, 0.01, 1, "What an item of the history counts for, relative to the next."),
+       Option::real("popularity", 0.1, 0, 2, "How much an item's likings raise its score. 0: not at all."),
+       Option::integer("peers", kLookAlikes.peers, 1, 4096,
+                       "How many users with like attributes vote, for a user with no history to match.")},
+      train_content,
+      load<Content>};
+  kind.ranks_new_items = true;
+  return kind;
 }
 
 }  // namespace recsys::models

@@ -65,6 +65,14 @@ Basket& Model::liked_basket(data::History& history) const {
   return basket;
 }
 
+Basket& Model::rated_basket(data::History& history) const {
+  Basket& basket = empty_basket();
+  for (const data::Preference& preference : history.preferences()) {
+    if (preference.rated()) add_if_known(basket, items_.row(preference.item), preference.rating);
+  }
+  return basket;
+}
+
 Basket& Model::basket_of(std::span<const ItemId> items) const {
   Basket& basket = empty_basket();
   for (const ItemId item : items) add_if_known(basket, items_.row(item), 1);

@@ -68,8 +68,9 @@ class Model {
   }
 
   /// Each returns those of its items that the model knows, in this thread's one basket, which the next call overwrites.
-  /// Liked items weigh their confidence, and others 1.
+  /// Liked items weigh their confidence, rated ones their rating, and others 1.
   Basket& liked_basket(data::History& history) const;
+  Basket& rated_basket(data::History& history) const;
   Basket& basket_of(std::span<const ItemId> items) const;
 
  private:

@@ -5,19 +5,17 @@
 
 namespace recsys::models {
 
-bool is_portable(std::string_view model) { return model != "session-knn"; }
-
 void require_portable(const Recipe& recipe) {
-  const auto require = [](std::string_view model) {
-    if (is_portable(model)) return;
+  const auto require = [](const Kind& kind) {
+    if (!kind.reads_live_events) return;
     fail(RECSYS_UNSUITABLE_DATA, "model",
          R"({} answers from other visitors' events, so a model that uses it cannot be exported; with "exportable": )"
          R"(true, auto chooses one that can)",
-         model);
+         kind.name);
   };
-  require(recipe.kind->name);
+  require(*recipe.kind);
   if (recipe.options.declares("models")) {
-    for (const Json& model : recipe.options.list("models")) require(find_kind(model).name);
+    for (const Json& model : recipe.options.list("models")) require(find_kind(model));
   }
   if (recipe.options.declares("members")) {
     for (const Member& member : Member::all_in(recipe.options, "members")) require_portable(member.recipe);

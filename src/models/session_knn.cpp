@@ -36,7 +36,7 @@ class SessionKnn final : public Model {
 }  // namespace
 
 Kind session_knn() {
-  return {
+  Kind kind{
       "session-knn",
       "What similar sessions went on to. For anonymous visitors; it reads live events, so it never needs retraining.",
       {Option::integer("neighbours", 300, 1, 10000, "How many similar sessions vote."),
@@ -46,6 +46,8 @@ Kind session_knn() {
        Option::real("decay", 0.7, 0.01, 1, "What an item of the history counts for, relative to the next.")},
       train_session_knn,
       load<SessionKnn>};
+  kind.reads_live_events = true;
+  return kind;
 }
 
 }  // namespace recsys::models

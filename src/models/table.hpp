@@ -18,8 +18,10 @@ struct Kind {
   std::vector<Option> options;
   Weights (*train)(Training& training);  ///< Both are null for auto, which ends in another row's model.
   std::unique_ptr<Model> (*load)(const Loading& loading);
-  bool predicts_ratings = false;  ///< It learns from ratings, and is a Rater.
-  bool resumes = false;           ///< It can go on from `Training::start`, for as many steps as its options say.
+  bool predicts_ratings = false;   ///< It learns from ratings, and is a Rater.
+  bool resumes = false;            ///< It can go on from `Training::start`, for as many steps as its options say.
+  bool ranks_new_items = false;    ///< Also those with no events.
+  bool reads_live_events = false;  ///< It answers from other visitors' events as they stand, so cannot be exported.
 };
 
 /// The usual `Kind::load`.

@@ -18,13 +18,6 @@ constexpr size_t kMostComparisons = 1024;
 constexpr size_t kMostEntries = 64;
 constexpr double kHeaviestBoost = 1000;
 
-double number_within(const Json& value, const std::string& place, double least, double most) {
-  if (!value.is_number() || value < least || value > most) {
-    refuse_value(value, place, fmt::format("a number from {} to {}", least, most));
-  }
-  return value;
-}
-
 void check_size(size_t size, size_t limit, const std::string& place, std::string_view what) {
   if (size > limit) fail(RECSYS_TOO_LARGE, place, "{} has {} {}, and the limit is {}", place, size, what, limit);
 }

@@ -15,19 +15,6 @@ using By = data::Holdout::By;
 const std::vector<std::string_view> kTasks{"list", "next", "rating"};
 const std::vector<std::string_view> kSplits{"time", "last", "random", "new_users"};
 
-double number_within(const Json& value, std::string_view key, double least, double most) {
-  if (!value.is_number() || value < least || value > most) {
-    refuse_value(value, key, fmt::format("a number from {} to {}", least, most));
-  }
-  return value;
-}
-
-size_t whole_number(const Json& value, std::string_view key, double least, double most) {
-  const double number = number_within(value, key, least, most);
-  if (number != std::floor(number)) refuse_value(value, key, "a whole number");
-  return static_cast<size_t>(number);
-}
-
 bool flag(const Json& options, const char* key) {
   const Json value = options.value(key, Json(false));
   if (!value.is_boolean()) refuse_value(value, key, "true or false");

@@ -68,6 +68,15 @@ TEST_CASE("an import shows only at its commit, beside other writes") {
   CHECK(store::Connection(scratch.path()).integer("SELECT count(*) FROM parts") == 1);
 }
 
+TEST_CASE("an import outlives its engine") {
+  const Scratch scratch;
+  recsys_import* const kept = begin_import(Engine(scratch.path()), {{.user = "a", .item = "x"}});
+  recsys_import* const aborted = begin_import(Engine(scratch.path()), {{.user = "b", .item = "y"}});
+  recsys_import_abort(aborted);
+  CHECK(commit(kept)["added"] == 1);
+  CHECK(Engine(scratch.path()).scan() == R"([{"user": "a", "item": "x", "type": "view"}])"_json);
+}
+
 TEST_CASE("an import goes on after an append that failed, with nothing of it") {
   const Engine engine;
   recsys_import* const import = begin_import(engine, {{.user = "a", .item = "x"}});

@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "models/automatic/choices.hpp"
 #include "models/ensemble/ranker_training.hpp"
-#include "models/portable.hpp"
 
 namespace recsys::models {
 namespace {
@@ -45,7 +44,7 @@ void fill_by_rule_of_thumb(Training& training, const Brief& brief, Cast& cast) {
   }
   if (!cast.members.empty()) return;
   Json recipe = brief.models.empty() ? list_by_rule_of_thumb(training.data) : Json{{"model", brief.models[0]}};
-  if (brief.exportable && !is_portable(recipe["model"].get<std::string>())) recipe = {{"model", "item-knn"}};
+  if (brief.exportable && find_kind(recipe["model"]).reads_live_events) recipe = {{"model", "item-knn"}};
   recipe["seed"] = brief.seed;
   cast.members.push_back({Recipe::from(recipe)});
   training.notes.push_back(
@@ -110,7 +109,8 @@ void Brief::keep_wanted(std::vector<Contender>& contenders, bool rating) const {
       }
     }
   }
-  std::erase_if(contenders, [&](const Contender& contender) { return exportable && !is_portable(contender.model); });
+  std::erase_if(contenders,
+                [&](const Contender& contender) { return exportable && find_kind(contender.model).reads_live_events; });
   if (models.empty()) return;
   std::erase_if(contenders,
                 [&](const Contender& contender) { return std::ranges::count(models, contender.model) == 0; });

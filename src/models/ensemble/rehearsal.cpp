@@ -264,8 +264,7 @@ Answers Rehearsal::ask(const Trained& trained, size_t depth, const Training& tra
   Answers answers;
   answers.lists.resize(std::min(count, cases_.size()));
   std::vector<double> seconds(answers.lists.size());
-  const bool with_new = trained.recipe.kind->name == "content";
-  for_each(count, training, kAnswering, with_new,
+  for_each(count, training, kAnswering, trained.recipe.kind->ranks_new_items,
            [&](size_t i, const Query& query, const index::Eligibility& eligibility) {
              const Stopwatch clock;
              auto& top = per_thread<index::TopK, Rehearsal>();

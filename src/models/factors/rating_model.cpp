@@ -43,15 +43,9 @@ void RatingModel::rate_by(std::span<const float> vector, std::span<const ItemId>
 
 bool RatingModel::fold_in(data::History& history, std::span<float> vector) const {
   const bool is_anchored = add_anchor(history, vector);
-  Basket& basket = liked_basket(history);
-  const bool has_ratings = std::ranges::any_of(history.preferences(), [&](const data::Preference& preference) {
-    return preference.rated() && items().row(preference.item) != data::kNoRow;
-  });
-  if (has_ratings) {
-    set_to_ratings(history, basket);
-  } else {
-    std::ranges::fill(basket.weights, kResidualOfLike);
-  }
+  const bool has_ratings = !rated_basket(history).rows.empty();
+  Basket& basket = has_ratings ? residual_basket(history) : liked_basket(history);
+  if (!has_ratings) std::ranges::fill(basket.weights, kResidualOfLike);
   if (basket.rows.empty() && !is_anchored) return false;
 
   const size_t count = std::min(basket.rows.size(), kMostRatings);
@@ -61,15 +55,13 @@ bool RatingModel::fold_in(data::History& history, std::span<float> vector) const
   return true;
 }
 
-void RatingModel::set_to_ratings(data::History& history, Basket& basket) const {
-  basket.rows.clear();
-  basket.weights.clear();
-  for (const data::Preference& preference : history.preferences()) {
-    const Row row = items().row(preference.item);
-    if (!preference.rated() || row == data::kNoRow) continue;
-    basket.rows.push_back(row);
-    basket.weights.push_back(static_cast<float>((preference.rating - mean_) / unit_) - item_vectors()[row][factors_]);
+Basket& RatingModel::residual_basket(data::History& history) const {
+  Basket& basket = rated_basket(history);
+  for (size_t i = 0; i < basket.rows.size(); ++i) {
+    basket.weights[i] =
+        static_cast<float>((basket.weights[i] - mean_) / unit_) - item_vectors()[basket.rows[i]][factors_];
   }
+  return basket;
 }
 
 void RatingModel::regress(std::span<const Row> rows, std::span<const float> residuals, bool with_bias,

@@ -23,7 +23,7 @@ class RatingModel : public VectorModel, public Rater {
   bool fold_in(data::History& history, std::span<float> vector) const override;
 
   /// Each rated item that the model knows, with what the mean and its bias leave of the rating.
-  virtual void set_to_ratings(data::History& history, Basket& basket) const;
+  virtual Basket& residual_basket(data::History& history) const;
 
   /// As `rate`, for the visitor with this vector, which may be empty.
   void rate_by(std::span<const float> vector, std::span<const ItemId> items, std::span<float> ratings) const;

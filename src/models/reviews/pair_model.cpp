@@ -83,15 +83,9 @@ void PairModel::rate_rows(std::span<const float> vector, std::span<const Row> ro
   }
 }
 
-float PairModel::read_ratings(data::History& history, Basket& basket) const {
-  basket.rows.clear();
-  basket.weights.clear();
-  for (const data::Preference& preference : history.preferences()) {
-    const Row row = items().row(preference.item);
-    if (!preference.rated() || row == data::kNoRow) continue;
-    basket.rows.push_back(row);
-    basket.weights.push_back(preference.rating - mean_ - item_biases_[row]);
-  }
+float PairModel::remove_biases(Basket& basket) const {
+  for (size_t i = 0; i < basket.rows.size(); ++i)
+    basket.weights[i] = basket.weights[i] - mean_ - item_biases_[basket.rows[i]];
   const float bias = std::reduce(basket.weights.begin(), basket.weights.end()) /
                      (static_cast<float>(basket.rows.size()) + Biases::kVisitorZeros);
   for (float& residual : basket.weights) residual = (residual - bias) / unit_;
@@ -99,8 +93,8 @@ float PairModel::read_ratings(data::History& history, Basket& basket) const {
 }
 
 bool PairModel::fold_in(data::History& history, std::span<float> vector) const {
-  Basket& basket = basket_of({});
-  vector.back() = read_ratings(history, basket);
+  Basket& basket = rated_basket(history);
+  vector.back() = remove_biases(basket);
   const auto rated = static_cast<float>(basket.rows.size());
   if (basket.rows.empty()) std::ranges::fill(liked_basket(history).weights, kResidualOfLike);
   const std::span<float> learned = vector.first(items_.learned.value.cols);

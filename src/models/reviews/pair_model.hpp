@@ -33,9 +33,8 @@ class PairModel : public VectorModel, public Rater {
  private:
   bool fold_in(data::History& history, std::span<float> vector) const final;
 
-  /// Sets `basket` to the known items that the history rated, with what the biases leave of each rating, in units.
-  /// Returns the visitor's bias.
-  float read_ratings(data::History& history, Basket& basket) const;
+  /// Replaces each rating by what the biases leave of it, in units. Returns the visitor's bias.
+  float remove_biases(Basket& basket) const;
 
   /// The vector may be empty.
   void rate_rows(std::span<const float> vector, std::span<const Row> rows, std::span<float> ratings) const;

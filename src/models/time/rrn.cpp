@@ -67,10 +67,9 @@ class Rrn final : public Svdpp {
   }
 
   /// As in training, the stationary vector is fitted to what the networks leave.
-  void set_to_ratings(data::History& history, Basket& basket) const override {
+  Basket& residual_basket(data::History& history) const override {
     const std::span<const Rating> ratings = window(reader_.read(history, INFINITY, kMostRatings));
-    basket.rows.clear();
-    basket.weights.clear();
+    Basket& basket = basket_of({});
     for (const Rating& rating : ratings) {
       basket.rows.push_back(rating.other);
       basket.weights.push_back(rating.value - item_vectors()[rating.other][factors()]);
@@ -82,6 +81,7 @@ class Rrn final : public Svdpp {
         basket.weights[i] -= courses_.score(replay.past[step], ratings[i].other, ratings[i].time);
       }
     }
+    return basket;
   }
 
   Encoding encoding_;

@@ -324,6 +324,24 @@ RECSYS_API recsys_status RECSYS_CALL recsys_rollback(recsys_engine* engine, cons
  * `slot` is "default". Any other slot is refused while "default_rules" names it. */
 RECSYS_API recsys_status RECSYS_CALL recsys_drop_model(recsys_engine* engine, const char* slot, recsys_error** error);
 
+/* ---- Tables ----------------------------------------------------------------------------------------------------- */
+
+struct ArrowArrayStream; /* of Apache Arrow's C stream interface */
+
+/* Loads a table, all or nothing. The call takes over the stream, and releases it also when it fails. `progress` may be
+ * NULL. `options`:
+ *   "what"     "events", the default, as one import; or "items" or "users", as one put
+ *   "columns"  {"user": "CustomerID", "item": "StockCode"}: the column for a field of recsys_event, or for "id".
+ *              Other fields are found by their usual names.
+ *   "type"     of the events that have none
+ *   "key"      as for recsys_import_begin
+ * The report is that of recsys_import_commit, with "columns" and "dropped", which say how the table was read. An
+ * error's row counts from the start of the stream. docs/tables.md gives the types that each field takes.
+ */
+RECSYS_API recsys_status RECSYS_CALL recsys_import_arrow(recsys_engine* engine, struct ArrowArrayStream* stream,
+                                                         const char* options, recsys_progress_callback progress,
+                                                         void* user_data, char** report, recsys_error** error);
+
 /* ---- Shipping a model ------------------------------------------------------------------------------------------- */
 
 /* Writes a slot's model as one safetensors file, with what an empty engine needs to serve it: the items with their

@@ -154,6 +154,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_refresh(recsys_engine* engine, recsy
 
 /* Describes the engine:
  *   {"version": "0.1.0", "cpu": "avx2", "events": 9, "users": 2, "sessions": 0, "items": 5, "newest_time": T or null,
+ *    "counted_events": those and the events that shipped or put popularity stands for,
  *    "events_by_type": {"view": 9}, "marks": {SOURCE: SEQUENCE}, "settings": {...}, "options": {...},
  *    "rating_scale_is_open": whether an import may still set it,
  *    "slots": {SLOT: the report of recsys_train, with "error" if the stored model could not be loaded, "previous" if
@@ -265,6 +266,7 @@ typedef struct recsys_cursor recsys_cursor;
  *   {"what": "events"}   in order of arrival; with "user": ID, that user's history, oldest first
  *   {"what": "items"}    the catalogue; with "id": ID, that item alone
  *   {"what": "users"}    with "id": ID, that user alone
+ *   {"what": "likes"} or {"what": "popularity"}   see "Across machines"
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_scan(recsys_engine* engine, const char* options, recsys_cursor** cursor,
                                                  recsys_error** error);
@@ -366,6 +368,67 @@ RECSYS_API recsys_status RECSYS_CALL recsys_import_model(recsys_engine* engine, 
 RECSYS_API recsys_status RECSYS_CALL recsys_import_model_bytes(recsys_engine* engine, const char* options,
                                                                const void* bytes, uint64_t size, char** report,
                                                                recsys_error** error);
+
+/* ---- Across machines -------------------------------------------------------------------------------------------- */
+
+/* The parts from which a host that spreads events over many engines, as recsys.spark does, trains "als" and answers as
+ * one engine would. Each engine holds all the events of some visitors, and recsys_scan reads what they add up to:
+ *   {"what": "likes"}       {"items": [ID], "confidences": [1.5]} for each user, and each session that has no user, who
+ *                           likes anything
+ *   {"what": "popularity"}  {"id": ID, "attributes": {"liked": 3, "shown": 5, "trend": 1.5}} for each item: its liking
+ *                           events, all its events, and the likings' weight as of "newest_time". These add up over
+ *                           engines, as does "counted_events" of recsys_describe, which they are out of.
+ */
+
+/* Sets the popularity of items to totals over many engines, this one included, out of so many `events`. The rows are
+ * those of a scan of "popularity". It replaces the last such call and what came with an imported model, and the next
+ * such model replaces it. Later events add to it. An item that is new joins the catalogue as if met in an event. */
+RECSYS_API recsys_status RECSYS_CALL recsys_put_popularity(recsys_engine* engine, const recsys_attributes* rows,
+                                                           uint64_t count, uint64_t row_size, uint64_t events,
+                                                           recsys_error** error);
+
+/* Settles a training of "als". `options` has the "options" and "seed" of recsys_train, and totals over all the likes:
+ *   {"visitors": 2, "items": 5, "likes": 7, "confidence": the sum of theirs}
+ * The plan is the same object, with every option filled in as recsys_train would. The calls below take it as it is, and
+ * the host reads "factors" and "epochs" from its "options". */
+RECSYS_API recsys_status RECSYS_CALL recsys_als_plan(const char* options, char** plan, recsys_error** error);
+
+/* A training is START on each block of items, and then for each epoch VISITORS on each block of visitors, whose vectors
+ * begin as zeros, and ITEMS on each block of items. */
+#define RECSYS_ALS_START 1U    /* draws the vectors at random; of the arrays, it reads none */
+#define RECSYS_ALS_VISITORS 2U /* the rows are visitors, and items are fixed */
+#define RECSYS_ALS_ITEMS 3U    /* the rows are items, and visitors are fixed */
+
+/* Some rows of one side. A vector is "factors" floats. Each count is of the array's elements, which may be up to
+ * 2^32 - 1, and all are checked against each other. */
+typedef struct recsys_als_block {
+  uint64_t size;          /* sizeof(recsys_als_block) */
+  uint64_t step;          /* RECSYS_ALS_* */
+  uint64_t number;        /* tells the blocks apart, so that START draws other vectors for each */
+  const uint32_t* starts; /* row r has the likes from starts[r] up to starts[r + 1]: one more than there are rows */
+  uint64_t starts_count;
+  const uint32_t* columns; /* for each like, which vector of `fixed` it is with */
+  uint64_t columns_count;
+  const float* confidences; /* for each like, as scanned */
+  uint64_t confidences_count;
+  const float* fixed; /* those vectors of the other side that the likes need */
+  uint64_t fixed_count;
+  float* vectors; /* one for each row. In: those of the last epoch. Out: better ones. */
+  uint64_t vectors_count;
+  float* gram; /* "factors" squared. In: the sum of what the other side's blocks last gave here. Out: this block's. */
+  uint64_t gram_count;
+} recsys_als_block;
+
+/* Takes one step on one block, on the calling thread. It writes to `vectors` and `gram` alone. */
+RECSYS_API recsys_status RECSYS_CALL recsys_als_solve(const char* plan, const recsys_als_block* block,
+                                                      recsys_error** error);
+
+/* Stores the model that a plan led to, and serves it, as recsys_import_model does. `vectors` has a vector for each
+ * of the plan's `items`, in their order: `vectors_count` floats. Items that are new join the catalogue as if met in an
+ * event. `options`: {"slot": "default"}. The report is that of recsys_train. */
+RECSYS_API recsys_status RECSYS_CALL recsys_als_store(recsys_engine* engine, const char* options, const char* plan,
+                                                      const char* const* items, uint64_t count, const float* vectors,
+                                                      uint64_t vectors_count, char** report, recsys_error** error);
 
 /* ---- Evaluation ------------------------------------------------------------------------------------------------- */
 

@@ -18,7 +18,7 @@ target_link_libraries(recsys_test_host PUBLIC fmt::fmt nlohmann_json::nlohmann_j
 
 # One program tests the insides and, through the objects that librecsys.so is made of, the C ABI.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(cli|fuzz|robustness)/|/support/(check_fails|engine|shop)")
+list(FILTER sources EXCLUDE REGEX "/tests/(cli|fuzz|robustness|scenario)/|/support/(check_fails|engine|shop)")
 if(RECSYS_SANITIZE STREQUAL "thread")
   list(FILTER sources INCLUDE REGEX "/support/|/(threads|workers|guest|conformance)_test")
 endif()
@@ -46,6 +46,7 @@ endif()
 
 find_package(Python3 3.10 REQUIRED)
 if(NOT RECSYS_SANITIZE)
+  add_subdirectory(scenario)
   add_test(NAME layout COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layout.py $<TARGET_FILE:recsys>)
   add_test(NAME quality COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/main.py quick-quality)
   set_tests_properties(quality PROPERTIES SKIP_RETURN_CODE 77

@@ -14,6 +14,10 @@ include(cmake/dependencies.cmake)
 add_subdirectory(src)
 add_subdirectory(src/cli)
 
+if(SKBUILD)
+  add_subdirectory(bindings/python)
+endif()
+
 if(RECSYS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

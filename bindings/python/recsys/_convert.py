@@ -1,0 +1,80 @@
+"""Conversions of the less usual types. The compiled half reads str, int, float and dict itself."""
+
+import json
+import operator
+from collections.abc import Mapping, Set
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from numbers import Real
+from typing import Any, SupportsIndex
+from uuid import UUID
+
+
+def _wrong_type(expected: str, value: object) -> TypeError:
+    return TypeError(f"expected {expected}, not {type(value).__name__}")
+
+
+def _numpy_kind(value: object) -> str | None:
+    """Tells NumPy's types apart without importing it: "b" is a bool, "M" a datetime64, and "m" a timedelta64."""
+    return getattr(getattr(value, "dtype", None), "kind", None)
+
+
+def to_id(value: object) -> str:
+    """Floats are refused: 17850.0 would be another id than 17850, and a large one has already lost its digits."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, UUID):
+        return str(value)
+    if isinstance(value, SupportsIndex) and not isinstance(value, bool) and _numpy_kind(value) != "b":
+        return str(operator.index(value))
+    raise _wrong_type("a str or an int", value)
+
+
+def to_number(value: Any) -> float:
+    """A duration counts in seconds."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if _numpy_kind(value) == "m":
+        return float(value / type(value)(1, "s"))
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        return float(value)
+    raise _wrong_type("a number", value)
+
+
+def to_time(value: Any) -> float:
+    if isinstance(value, datetime):
+        return value.timestamp()
+    if isinstance(value, date):
+        return datetime.combine(value, time(), UTC).timestamp()
+    if _numpy_kind(value) == "M":
+        return to_number(value - type(value)(0, "s"))
+    if isinstance(value, Real | Decimal):
+        return to_number(value)
+    raise _wrong_type("Unix seconds or a datetime", value)
+
+
+def to_dict(value: object) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise _wrong_type("a dict", value)
+    return dict(value)
+
+
+def _plain(value: Any) -> object:
+    """What stands in JSON for a value that it lacks."""
+    kind = _numpy_kind(value)
+    if isinstance(value, date) or kind == "M":
+        return to_time(value)
+    if isinstance(value, timedelta | Decimal) or kind == "m":
+        return to_number(value)
+    if isinstance(value, UUID):
+        return str(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise _wrong_type("a value that JSON can hold", value)
+
+
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain).encode

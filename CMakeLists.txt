@@ -4,7 +4,10 @@ file(STRINGS include/recsys_c.h version_line REGEX "^#define RECSYS_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(recsys VERSION ${version} DESCRIPTION "An embedded recommender" LANGUAGES C CXX)
 
-option(RECSYS_BUILD_TESTS "Build the tests, the examples and the benchmark driver" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(RECSYS_BUILD_CLI "Build the command line" ON)
+cmake_dependent_option(RECSYS_BUILD_TESTS "Build the tests, the examples and the benchmark driver"
+  ${PROJECT_IS_TOP_LEVEL} RECSYS_BUILD_CLI OFF)
 set(RECSYS_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 option(RECSYS_SANITIZE_POINTERS "Keep the costly checks of pointers in -fsanitize=undefined" OFF)
 
@@ -12,7 +15,10 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
-add_subdirectory(src/cli)
+if(RECSYS_BUILD_CLI)
+  add_subdirectory(src/cli)
+endif()
+include(cmake/install.cmake)
 
 if(SKBUILD)
   add_subdirectory(bindings/python)

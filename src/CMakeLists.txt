@@ -34,7 +34,7 @@ target_compile_definitions(recsys_api PRIVATE RECSYS_BUILDING)
 target_link_libraries(recsys_api PRIVATE recsys_core)
 
 add_library(recsys SHARED)
-target_include_directories(recsys PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(recsys PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(recsys PRIVATE recsys_api recsys_core)
 # nodelete: oneTBB's workers outlive a dlclose, and would return into unmapped code.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)

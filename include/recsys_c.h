@@ -425,7 +425,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_als_solve(const char* plan, const re
 
 /* Stores the model that a plan led to, and serves it, as recsys_import_model does. `vectors` has a vector for each
  * of the plan's `items`, in their order: `vectors_count` floats. Items that are new join the catalogue as if met in an
- * event. `options`: {"slot": "default"}. The report is that of recsys_train. */
+ * event. `options`: {"slot": "default", "seconds": how long the training took}. The report is that of recsys_train. */
 RECSYS_API recsys_status RECSYS_CALL recsys_als_store(recsys_engine* engine, const char* options, const char* plan,
                                                       const char* const* items, uint64_t count, const float* vectors,
                                                       uint64_t vectors_count, char** report, recsys_error** error);

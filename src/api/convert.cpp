@@ -25,11 +25,11 @@ void check_flags(uint64_t flags, uint64_t known) {
 
 }  // namespace
 
-void check_array(const void* array, uint64_t count, std::string_view name) {
+void check_array(const void* array, uint64_t count, std::string_view name, uint64_t limit) {
   if (array == nullptr && count != 0)
     fail(RECSYS_INVALID_ARGUMENT, name, "{} is NULL, and its count is {}", name, count);
-  if (count > RECSYS_MAX_ARRAY_SIZE) {
-    fail(RECSYS_TOO_LARGE, name, "{} has {} elements, and the limit is {}", name, count, RECSYS_MAX_ARRAY_SIZE);
+  if (count > limit) {
+    fail(RECSYS_TOO_LARGE, name, "{} has {} elements, and the limit is {}", name, count, limit);
   }
 }
 

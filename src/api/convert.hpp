@@ -26,7 +26,7 @@ struct recsys_engine {
 namespace recsys::api {
 
 /// Refuses an array that is null though not empty, or longer than the limit.
-void check_array(const void* array, uint64_t count, std::string_view name);
+void check_array(const void* array, uint64_t count, std::string_view name, uint64_t limit = RECSYS_MAX_ARRAY_SIZE);
 
 /// A host's array of structs, whose elements are larger than ours if the host was built against a newer header.
 template <class Struct>

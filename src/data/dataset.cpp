@@ -170,7 +170,8 @@ void Dataset::set_popularity(Popularity popularity) {
   for (const Popularity::Item& one : popularity.items) require_known(kItems, number(one.item));
   popularity_ = std::move(popularity);
   popularity_after_ = head_.event_count_;
-  head_.shipped_events_ = popularity_.events;
+  const uint32_t own = popularity_.is_total ? head_.kept_event_count() : 0;
+  head_.shipped_events_ = std::max(popularity_.events, own) - own;
   by_item_.reset();
 }
 
@@ -332,9 +333,13 @@ void Dataset::undigest(EventIndex index) {
 
 void Dataset::digest_popularity() {
   for (const Popularity::Item& one : popularity_.items) {
+    const uint32_t own_likings = popularity_.is_total ? head_.times_liked(one.item) : 0;
+    const uint32_t own_others = popularity_.is_total ? head_.times_shown(one.item) - own_likings : 0;
     Snapshot::Correction& correction = head_.corrections_.edit(number(one.item));
-    correction.shipped_likings = one.times_liked;
-    correction.others = one.times_shown - one.times_liked;
+    correction.shipped_likings = std::max(one.times_liked, own_likings) - own_likings;
+    correction.others = std::max(one.times_shown - one.times_liked, own_others) - own_others;
+    // Cleared, not subtracted from, so that engines with the same totals break ties alike.
+    if (popularity_.is_total) head_.trend_.remove(one.item, 0, head_.trend_.newest(), true);
     head_.trend_.add(one.item, one.trend, head_.trend_.newest());
   }
 }

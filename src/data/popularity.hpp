@@ -7,7 +7,8 @@
 
 namespace recsys::data {
 
-/// How popular the items were where an imported model was trained. It stands in for events that this engine never saw.
+/// How popular the items were elsewhere, as where an imported model was trained. It stands in for events that this
+/// engine never saw.
 struct Popularity {
   struct Item {
     ItemId item;
@@ -18,6 +19,7 @@ struct Popularity {
 
   uint32_t events = 0;
   std::vector<Item> items;
+  bool is_total = false;  ///< It takes in this engine's events so far, as a sum over many engines does.
 };
 
 }  // namespace recsys::data

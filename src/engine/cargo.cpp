@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "data/attributes.hpp"
+#include "engine/popularity.hpp"
 #include "engine/writes.hpp"
 #include "serve/rules.hpp"
 
@@ -14,10 +15,6 @@ using data::ItemId;
 using data::kItems;
 
 enum Column : uint8_t { kTimesLiked, kTimesShown, kIsRemoved, kColumns };
-
-/// Each leaves room for the importing engine's own events.
-constexpr uint32_t kMostCount = 1U << 30;
-constexpr float kMostTrend = 1e13;
 
 std::string_view text_of(const models::Weights& tensors, std::string_view name) {
   const auto bytes = tensors.values<char>(name);
@@ -59,10 +56,11 @@ models::Weights Cargo::of(const data::Snapshot& data) {
     const Json* const own = data.attributes(kItems, row);
     push_string(ids, data.name(item));
     push_string(attributes, own != nullptr ? own->dump() : "");
-    counts[row][kTimesLiked] = data.times_liked(item);
-    counts[row][kTimesShown] = data.times_shown(item);
+    const data::Popularity::Item popularity = popularity_of(data, item);
+    counts[row][kTimesLiked] = popularity.times_liked;
+    counts[row][kTimesShown] = popularity.times_shown;
     counts[row][kIsRemoved] = data.is_removed(item) ? 1 : 0;
-    trend[row][0] = data.trend()[row] / data.trend_unit();
+    trend[row][0] = popularity.trend;
   }
   models::Weights tensors;
   tensors.put_values("item.ids", ids);
@@ -92,22 +90,17 @@ Cargo::Cargo(const models::Weights& tensors)
     if (names.add_name(kItems, id) != row) fail(RECSYS_CORRUPT, "", R"(the item "{}" comes twice)", id);
     if (!(trend[row] >= 0)) fail(RECSYS_CORRUPT, "", R"(the trend of the item "{}" is no amount)", id);
     const std::string_view text = pop_string(attributes);
-    const uint32_t liked = std::min({counts[row][kTimesLiked], events_, kMostCount});
-    rows_.push_back({text.empty() ? Json() : data::parse_attributes(text, "attributes", RECSYS_CORRUPT),
-                     counts[row][kIsRemoved] != 0,
-                     {ItemId{row}, liked, std::clamp(counts[row][kTimesShown], liked, kMostCount),
-                      std::min(trend[row], kMostTrend)}});
+    rows_.push_back(
+        {text.empty() ? Json() : data::parse_attributes(text, "attributes", RECSYS_CORRUPT),
+         counts[row][kIsRemoved] != 0,
+         within_bounds({ItemId{row}, counts[row][kTimesLiked], counts[row][kTimesShown], trend[row]}, events_)});
   }
   items_ = names.snapshot();
 }
 
 Writer::Records Cargo::unload(const Replica& replica, store::Log& log) const {
   const data::Snapshot& data = replica.dataset().current();
-  Json last{{"attributes", Json::array()}, {"rules", Json::object()}};
-  if (const store::Address address{replica.popularity_position(), false}; address.position != 0) {
-    last = Json::parse(log.read(address).text);
-    log.rewrite(address, {store::Kind::kPopularity});
-  }
+  const Json last = retire_popularity(replica, log);
   std::set<std::string> names;
   for (const Item& row : rows_) {
     for (const auto& [name, value] : row.attributes.items()) names.insert(name);

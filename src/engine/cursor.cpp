@@ -3,46 +3,66 @@
 #include <nlohmann/json.hpp>
 
 #include "data/excerpt.hpp"
-#include "data/history.hpp"
+#include "data/visitors.hpp"
+#include "engine/popularity.hpp"
 
 namespace recsys::engine {
 
 Cursor::Cursor(data::Snapshot data, const Json& options) : data_(std::move(data)) {
-  const size_t what = choose(options.value("what", Json("events")), "what", {"events", "items", "users"});
-  if (what != 0) space_ = what == 1 ? data::kItems : data::kUsers;
-  const char* const selector = space_ ? "id" : "user";
+  what_ = static_cast<What>(
+      choose(options.value("what", Json("events")), "what", {"events", "items", "users", "likes", "popularity"}));
+  if (what_ == kLikes || what_ == kPopularity) {
+    check_keys(options, "scan option", {"what"});
+    if (what_ == kLikes) visitors_ = data::visitors_of(data_);
+    return;
+  }
+  const char* const selector = what_ == kEvents ? "user" : "id";
   check_keys(options, "scan option", {"what", selector});
   if (!options.contains(selector)) return;
 
   const std::string name = name_from(options[selector], selector);
   const uint32_t found =
-      space_ == data::kItems ? number(data_.find<data::ItemId>(name)) : number(data_.find<data::UserId>(name));
+      what_ == kItems ? number(data_.find<data::ItemId>(name)) : number(data_.find<data::UserId>(name));
   chosen_.emplace();
   if (found == data::NameTable::kMissing) return;
-  if (space_) {
+  if (what_ != kEvents) {
     chosen_->push_back(found);
   } else {
-    data::History history;
-    history.load(data_, {.user = data::UserId{found}});
-    const auto events = history.events_by_time();
+    history_.load(data_, {.user = data::UserId{found}});
+    const auto events = history_.events_by_time();
     chosen_->assign(events.begin(), events.end());
   }
 }
 
 Json Cursor::next(uint64_t count) {
-  const size_t end = chosen_ ? chosen_->size() : space_ ? data_.count(*space_) : data_.event_count();
   Json rows = Json::array();
   size_t position = position_;
-  for (; position < end && rows.size() < count; ++position) {
-    const uint32_t row = chosen_ ? (*chosen_)[position] : position;
-    if (!space_) {
-      if (!data_.is_erased(row)) rows.push_back(event_row(row));
-    } else if (space_ == data::kUsers ? !data_.is_retired(data::kUsers, row) : data_.in_catalogue(data::ItemId{row})) {
-      rows.push_back(attribute_row(row));
-    }
+  for (const size_t last = end(); position < last && rows.size() < count; ++position) {
+    if (Json row = row_at(chosen_ ? (*chosen_)[position] : position); !row.is_null()) rows.push_back(std::move(row));
   }
   position_ = position;
   return rows;
+}
+
+size_t Cursor::end() const {
+  if (chosen_) return chosen_->size();
+  if (what_ == kEvents) return data_.event_count();
+  return what_ == kLikes ? visitors_.size() : data_.count(what_ == kUsers ? data::kUsers : data::kItems);
+}
+
+Json Cursor::row_at(uint32_t number) {
+  switch (what_) {
+    case kEvents:
+      return data_.is_erased(number) ? Json() : event_row(number);
+    case kItems:
+      return data_.in_catalogue(data::ItemId{number}) ? attribute_row(data::kItems, number) : Json();
+    case kUsers:
+      return data_.is_retired(data::kUsers, number) ? Json() : attribute_row(data::kUsers, number);
+    case kLikes:
+      return likes_row(visitors_[number]);
+    default:
+      return popularity_row(data_, data::ItemId{number});
+  }
 }
 
 Json Cursor::event_row(data::EventIndex index) const {
@@ -59,15 +79,27 @@ Json Cursor::event_row(data::EventIndex index) const {
   return row;
 }
 
-Json Cursor::attribute_row(uint32_t number) const {
-  const Json* const attributes = data_.attributes(*space_, number);
-  Json row{{"id", data_.name(*space_, number)}, {"attributes", attributes != nullptr ? *attributes : Json::object()}};
-  if (space_ == data::kItems) return row;
+Json Cursor::attribute_row(data::Space space, uint32_t number) const {
+  const Json* const attributes = data_.attributes(space, number);
+  Json row{{"id", data_.name(space, number)}, {"attributes", attributes != nullptr ? *attributes : Json::object()}};
+  if (space == data::kItems) return row;
   for (auto other = data_.next_merged(data::UserId{number}); other != data::UserId::kNone;
        other = data_.next_merged(other)) {
     row["merged"].push_back(data_.name(other));
   }
   return row;
+}
+
+Json Cursor::likes_row(data::Visitor visitor) {
+  history_.load(data_, visitor);
+  Json items;
+  Json confidences;
+  for (const data::Preference& preference : history_.preferences()) {
+    if (!preference.liked()) continue;
+    items.push_back(data_.name(preference.item));
+    confidences.push_back(preference.confidence);
+  }
+  return items.empty() ? Json() : Json{{"items", std::move(items)}, {"confidences", std::move(confidences)}};
 }
 
 }  // namespace recsys::engine

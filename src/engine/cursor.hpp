@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "data/snapshot.hpp"
+#include "data/history.hpp"
 
 namespace recsys::engine {
 
-/// Reads events, items or users back from one snapshot. recsys_scan documents the options and the rows.
+/// Reads one snapshot back, a row at a time. recsys_scan documents the options and the rows.
 class Cursor {
  public:
   Cursor(data::Snapshot data, const Json& options);
@@ -16,12 +16,20 @@ class Cursor {
   Json next(uint64_t count);
 
  private:
+  enum What : uint8_t { kEvents, kItems, kUsers, kLikes, kPopularity };
+
+  size_t end() const;
+  /// Null where there is nothing to tell.
+  Json row_at(uint32_t number);
   Json event_row(data::EventIndex index) const;
-  Json attribute_row(uint32_t number) const;
+  Json attribute_row(data::Space space, uint32_t number) const;
+  Json likes_row(data::Visitor visitor);
 
   data::Snapshot data_;
-  std::optional<data::Space> space_;             ///< None for events.
+  What what_;
   std::optional<std::vector<uint32_t>> chosen_;  ///< The rows to read, where not all are wanted.
+  std::vector<data::Visitor> visitors_;          ///< For likes.
+  data::History history_;
   size_t position_ = 0;
 };
 

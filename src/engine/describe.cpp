@@ -27,6 +27,7 @@ Json describe(Writer& writer, const Maintenance& maintenance) {
   return {{"version", RECSYS_VERSION},
           {"cpu", compute::cpu_path()},
           {"events", data.kept_event_count()},
+          {"counted_events", data.counted_events()},
           {"users", data.kept_count(data::kUsers)},
           {"sessions", data.kept_count(data::kSessions)},
           {"items", data.catalogue_size()},

@@ -151,7 +151,8 @@ void Replica::apply_removal(store::RecordView record) {
 
 void Replica::apply_popularity(store::RecordView record) {
   if (record.text.empty()) return;  // A later one took its place.
-  data::Popularity popularity{Json::parse(record.text).at("events")};
+  const Json told = Json::parse(record.text);
+  data::Popularity popularity{.events = told.at("events"), .is_total = told.value("total", false)};
   popularity.items.resize(record.numbers.size() / sizeof(data::Popularity::Item));
   record.numbers.copy(reinterpret_cast<char*>(popularity.items.data()), std::span(popularity.items).size_bytes());
   dataset_.set_popularity(std::move(popularity));

@@ -6,6 +6,7 @@
 #include "engine/cargo.hpp"
 #include "engine/model_storage.hpp"
 #include "engine/slots.hpp"
+#include "models/als_blocks.hpp"
 #include "models/portable.hpp"
 #include "store/export_file.hpp"
 
@@ -87,6 +88,32 @@ Json import_model(Writer& writer, const Json& options, std::string_view bytes) {
   return publish(
       writer, {*shipment.weights, nullptr, writer.state()->data, 0}, shipment.report, [](std::string_view, double) {},
       [&](const Replica& replica, store::Log& log) { return shipment.cargo.unload(replica, log); });
+}
+
+Json store_als(Writer& writer, const Json& options, const Json& plan, Ids items, std::span<const float> vectors) {
+  check_keys(options, "store option", {"slot", "seconds"});
+  check_ids(items, "items");
+  const models::ials::Plan settled(plan);
+  const models::Weights weights = settled.weights(items, vectors);
+  writer.require_writable();
+  const data::Snapshot data = writer.state()->data;
+  const Json recipe = settled.recipe().to_json();
+  const Json report{
+      {"model", "als"},
+      {"slot", slot_in(options)},
+      {"recipe", recipe},
+      {"asked", recipe},
+      {"notes", Json::array({"trained in blocks, so one engine would give other vectors by this recipe"})},
+      {"events", data.counted_events()},
+      {"seconds", number_within(options.value("seconds", Json(0)), "seconds", 0, 1e9)},
+      {"imported", Json::object()}};
+  return publish(
+      writer, {weights, nullptr, data, 0}, report, [](std::string_view, double) {},
+      [&](const Replica& replica, store::Log&) -> Writer::Records {
+        data::Numbering numbering(replica.dataset().names());
+        for (const char* const item : items) numbering.number_of(data::kItems, item, "items");
+        return {removal_record(numbering, {})};  // It brings the new names alone.
+      });
 }
 
 }  // namespace recsys::engine

@@ -20,6 +20,12 @@ if(RECSYS_BUILD_CLI)
 endif()
 include(cmake/install.cmake)
 
+# For a host that adds this project as a folder: the same target that find_package gives, with both headers.
+add_library(recsys_with_headers INTERFACE)
+add_library(recsys::recsys ALIAS recsys_with_headers)
+target_include_directories(recsys_with_headers INTERFACE bindings/cpp/include)
+target_link_libraries(recsys_with_headers INTERFACE recsys)
+
 if(SKBUILD)
   add_subdirectory(bindings/python)
 endif()
@@ -30,6 +36,7 @@ if(RECSYS_BUILD_TESTS)
   add_subdirectory(examples)
   if(NOT RECSYS_SANITIZE)
     add_subdirectory(bench)
+    add_subdirectory(bindings/cpp/tests EXCLUDE_FROM_ALL)
   endif()
 endif()
 

@@ -9,7 +9,7 @@ include(GNUInstallDirs)
 install(TARGETS recsys EXPORT recsys
   LIBRARY COMPONENT library NAMELINK_COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES include/recsys_c.h TYPE INCLUDE COMPONENT development)
+install(FILES include/recsys_c.h bindings/cpp/include/recsys.hpp TYPE INCLUDE COMPONENT development)
 
 if(RECSYS_BUILD_CLI)
   # One path serves in the build folder too. CMake would otherwise pad it there with the current folder.

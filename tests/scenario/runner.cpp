@@ -110,10 +110,7 @@ Json answers_of(const recsys_result* result) {
           {{"item", std::string(item.item, item.item_length)}, {"score", item.score}, {"source", item.source}});
       if (item.explanation != nullptr) items.back()["explanation"] = Json::parse(item.explanation);
     }
-    answers.push_back({{"items", items},
-                       {"slot", answer->slot},
-                       {"model_version", answer->model_version},
-                       {"unknown_ids", answer->unknown_ids}});
+    answers.push_back(scenario::answer(items, answer->slot, answer->model_version, answer->unknown_ids));
   }
   return answers;
 }

@@ -20,7 +20,11 @@ inline std::optional<std::string> optional_json(const Json& object, const char* 
   return object.contains(key) ? std::optional(object[key].dump()) : std::nullopt;
 }
 
-inline Json error_line(int status, const std::string& key, int64_t row, const std::string& message) {
+inline Json answer(const Json& items, std::string_view slot, uint64_t model_version, uint64_t unknown_ids) {
+  return {{"items", items}, {"slot", slot}, {"model_version", model_version}, {"unknown_ids", unknown_ids}};
+}
+
+inline Json error_line(int status, std::string_view key, int64_t row, std::string_view message) {
   return {{"error", {{"status", status}, {"key", key}, {"row", row}, {"message", message}}}};
 }
 

@@ -8,8 +8,14 @@ list(JOIN constants "\n" constants)
 file(CONFIGURE OUTPUT generated/recsys_constants.h CONTENT
   "#pragma once\n#include <stdint.h>\ntypedef int32_t recsys_status;\n@constants@\n")
 
+# How other programs write tables. The library and the command line each link a copy.
+file(GLOB convention_sources CONFIGURE_DEPENDS conventions/*.cpp)
+add_library(recsys_conventions STATIC ${convention_sources})
+target_include_directories(recsys_conventions PRIVATE .)
+target_link_libraries(recsys_conventions PRIVATE fmt::fmt recsys_warnings)
+
 # Everything below the C ABI. The tests link it directly.
-foreach(layer base compute text data index nn store models serve tune engine)
+foreach(layer base compute text data index nn store models serve tune engine arrow)
   file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(APPEND core_sources ${layer_sources})
 endforeach()
@@ -20,7 +26,7 @@ target_include_directories(recsys_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${UTFC
 target_compile_options(recsys_core PRIVATE -fno-math-errno)
 target_link_libraries(recsys_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads recsys_warnings
-  PRIVATE ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy ICU::uc SQLite::SQLite3 TBB::tbb)
+  PRIVATE recsys_conventions ${DNNL_LIBRARY} ${OpenMP_CXX_LIBRARIES} hwy::hwy ICU::uc SQLite::SQLite3 TBB::tbb)
 
 # A fuzzer learns nothing from the branches of arithmetic, and watching them would take most of its time.
 if(RECSYS_SANITIZE MATCHES "fuzzer")

@@ -6,15 +6,17 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["base", "compute", "text", "data", "index", "nn", "store", "models", "serve", "tune", "engine", "api"]
+LAYERS = ["base", "compute", "text", "data", "index", "nn", "store", "models", "serve", "tune", "engine", "arrow", "api"]
+# The command line knows the library through its public header alone. Each has its own copy of the conventions.
+APART = {"cli": ["cli", "conventions", "recsys_c.h"], "conventions": ["conventions"]}
+BORROWED = {"arrow": ["conventions"]}
 CONFINED = {"oneapi": "compute", "hwy": "compute", "omp.h": "compute", "sqlite3.h": "store", "unicode": "text"}
 
 
 def include_faults():
     for path in sorted((ROOT / "src").rglob("*.?pp")):
         folder = path.relative_to(ROOT / "src").parts[0]
-        # The command line knows the library through its public header alone.
-        allowed = ["cli", "recsys_c.h"] if folder == "cli" else LAYERS[: LAYERS.index(folder) + 1]
+        allowed = APART.get(folder) or [*LAYERS[: LAYERS.index(folder) + 1], *BORROWED.get(folder, [])]
         if folder != "base" and "thread_local" in path.read_text():
             yield f"{path.relative_to(ROOT)} has a thread_local; per_thread survives the host's exit handlers"
         for quote, first in re.findall(r'^#include ([<"])([^/>"]+)', path.read_text(), re.MULTILINE):

@@ -8,7 +8,7 @@
 #include <charconv>
 
 #include "cli/errors.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 #include "recsys_c.h"
 
 namespace recsys::cli {

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/errors.hpp"
-#include "cli/strings.hpp"
 #include "cli/terminal/printable.hpp"
 #include "cli/terminal/table.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/errors.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 #include "recsys_c.h"
 
 namespace recsys::cli {

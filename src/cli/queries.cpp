@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/errors.hpp"
-#include "cli/files/dates.hpp"
-#include "cli/strings.hpp"
+#include "conventions/dates.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

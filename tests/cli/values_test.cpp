@@ -4,9 +4,9 @@
 #include <ctime>
 #include <random>
 
-#include "cli/files/dates.hpp"
 #include "cli/files/number_column.hpp"
 #include "cli/terminal/printable.hpp"
+#include "conventions/dates.hpp"
 
 namespace recsys::cli {
 

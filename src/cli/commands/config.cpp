@@ -5,8 +5,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/engine.hpp"
 #include "cli/errors.hpp"
-#include "cli/strings.hpp"
 #include "cli/terminal/table.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

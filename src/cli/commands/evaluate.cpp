@@ -14,7 +14,7 @@
 #include "cli/errors.hpp"
 #include "cli/page/page.hpp"
 #include "cli/queries.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/strings.hpp"
 #include "cli/terminal/table.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

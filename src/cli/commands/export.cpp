@@ -9,8 +9,8 @@
 #include "cli/errors.hpp"
 #include "cli/files/export_cells.hpp"
 #include "cli/files/export_writer.hpp"
-#include "cli/strings.hpp"
 #include "cli/terminal/printable.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

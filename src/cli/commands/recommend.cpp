@@ -8,8 +8,8 @@
 #include "cli/engine.hpp"
 #include "cli/errors.hpp"
 #include "cli/queries.hpp"
-#include "cli/strings.hpp"
 #include "cli/terminal/table.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

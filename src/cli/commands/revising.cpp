@@ -7,7 +7,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/engine.hpp"
 #include "cli/errors.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

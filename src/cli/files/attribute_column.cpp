@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <iterator>
 
-#include "cli/files/nulls.hpp"
 #include "cli/json.hpp"
-#include "cli/strings.hpp"
+#include "conventions/damage.hpp"
+#include "conventions/fields.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {
@@ -31,7 +32,7 @@ bool is_code(std::string_view text) {
 
 void append_list(std::string_view text, std::string& json) {
   json += '[';
-  for (const std::string& element : split(text, '|')) {
+  for (const std::string& element : split(text, kListSeparator)) {
     if (element.empty()) continue;
     if (json.back() != '[') json += ',';
     append_json_string(json, element);

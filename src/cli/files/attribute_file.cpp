@@ -9,7 +9,7 @@
 #include "cli/files/export_cells.hpp"
 #include "cli/json.hpp"
 #include "cli/string_arena.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 
@@ -77,11 +77,9 @@ void AttributeFile::settle() {
   std::vector<std::string> attributes;
   std::vector<std::optional<Type>> declared;
   for (const Column& column : columns_) {
-    const std::string folded = fold_name(column.attribute);
     attributes.push_back(column.attribute);
     declared.emplace_back();
-    const bool is_list = folded == "tags" || folded == "genres" || folded == "categories";
-    if (is_list && !file_.layout().is_export) declared.back() = Type::kList;
+    if (names_a_list(column.attribute) && !file_.layout().is_export) declared.back() = Type::kList;
   }
   for (const std::string& name : options_.lists) declared[find_column(name, attributes)] = Type::kList;
   for (const std::string& name : options_.strings) declared[find_column(name, attributes)] = Type::kString;

@@ -7,7 +7,7 @@
 #include "cli/files/export_cells.hpp"
 #include "cli/files/json_row.hpp"
 #include "cli/files/line_reader.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

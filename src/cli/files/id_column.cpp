@@ -2,33 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "cli/files/nulls.hpp"
-#include "cli/strings.hpp"
+#include "conventions/damage.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
-namespace {
-
-bool all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
-
-// As a program prints a whole floating-point number: 17850.0, but not 007.0.
-bool is_whole_float(std::string_view text) {
-  if (!text.ends_with(".0")) return false;
-  text.remove_suffix(2);
-  if (text.starts_with('-')) text.remove_prefix(1);
-  return all_digits(text) && (text.size() == 1 || text.front() != '0');
-}
-
-bool is_scientific(std::string_view text) {
-  constexpr std::size_t kExponent = std::string_view("E+11").size();
-  if (text.size() <= kExponent + 2 || (text[1] != '.' && text[1] != ',') || !is_digit(text[0])) return false;
-  const std::string_view exponent = text.substr(text.size() - kExponent);
-  return (exponent.starts_with("E+") || exponent.starts_with("e+")) && all_digits(exponent.substr(2)) &&
-         all_digits(text.substr(2, text.size() - 2 - kExponent));
-}
-
-}  // namespace
 
 IdColumn::IdColumn(const FileOptions& options, Field field)
     : exact_(options.exact_ids), names_people_(field != Field::kItem) {}
@@ -43,7 +20,7 @@ void IdColumn::observe(const Cell& cell, std::uint64_t line) {
   all_whole_floats_ = false;
   if (cell.kind == Cell::Kind::kJson && !is_digit(text.back())) not_an_id_.keep_first(text, line);
   if (is_blank(text.front()) || is_blank(text.back())) padded_.keep_first(text, line);
-  if (is_scientific(text)) rounded_.keep_first(text, line);
+  if (looks_rounded(text)) rounded_.keep_first(text, line);
   if (names_people_ && looks_missing(text)) null_word_.keep_first(text, line);
 }
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/json.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 

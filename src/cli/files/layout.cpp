@@ -9,7 +9,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/files/export_cells.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include <new>
 #include <utility>
 
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

@@ -1,24 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
 #include "cli/files/file_options.hpp"
 #include "cli/files/row.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
-
-// Whether databases, data frames or spreadsheets write `text` for a missing value. That is a reason to ask, not to
-// guess.
-inline bool looks_missing(std::string_view text) {
-  static constexpr auto kWords =
-      std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "NULL", "null", "\\N", "NaN",
-                                       "nan", "None", "undefined", "-", "?"});
-  return !text.empty() && !is_digit(text.back()) && std::ranges::count(kWords, text) > 0;
-}
 
 // Which cells of a column hold no value: empty ones, and the words of --null.
 class Nulls {

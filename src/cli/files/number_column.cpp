@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "cli/errors.hpp"
-#include "cli/files/nulls.hpp"
-#include "cli/strings.hpp"
+#include "conventions/damage.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {

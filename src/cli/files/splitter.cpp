@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cli/files/line_reader.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 

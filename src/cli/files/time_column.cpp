@@ -4,47 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "cli/errors.hpp"
 #include "cli/files/number_column.hpp"
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 
-struct TimeUnit {
-  std::string_view name;  // in --date-format
-  double per_second;
-  double at_unix_epoch = 0;
-};
-
 namespace {
-
-constexpr std::array<TimeUnit, 4> kEpochUnits = {
-    {{"seconds", 1}, {"milliseconds", 1e3}, {"microseconds", 1e6}, {"nanoseconds", 1e9}}};
-constexpr TimeUnit kSpreadsheetDays = {"spreadsheet", 1.0 / 86400, 25569};
-
-// The year 5138 in seconds is 1973 in milliseconds, so the size of a count tells its unit.
-constexpr double kMostSeconds = 1e11;
-
-// Where a whole column lies in one of these ranges, it is more likely to hold dates than counts since 1970.
-struct Lookalike {
-  double low;
-  double high;
-  std::string_view date_format;
-};
-constexpr std::array<Lookalike, 4> kLookalikes = {{{2e4, 8e4, kSpreadsheetDays.name},
-                                                   {19e6, 21e6, "%Y%m%d"},
-                                                   {19e10, 21e10, "%Y%m%d%H%M"},
-                                                   {19e12, 21e12, "%Y%m%d%H%M%S"}}};
-
-const TimeUnit& unit_for(double size) {
-  for (const TimeUnit& unit : kEpochUnits) {
-    if (size < kMostSeconds * unit.per_second) return unit;
-  }
-  return kEpochUnits.back();
-}
 
 std::optional<double> parse_count(std::string_view text) {
   // Spares dates the number parser's slow path.
@@ -107,12 +75,11 @@ const TimeUnit& TimeColumn::infer_unit() const {
                     largest_.size, unit.name, smallest_.size, smallest_.line, other.name),
         largest_.line);
   }
-  for (const auto& [low, high, date_format] : kLookalikes) {
-    if (smallest_.size < low || largest_.size >= high) continue;
+  if (const auto date_format = date_lookalike(smallest_.size, largest_.size)) {
     throw BadText(
         fmt::format("{} could be a date (--date-format {}) or a count since 1970 (--date-format {}); pass the "
                     "one that is meant",
-                    largest_.size, date_format, unit.name),
+                    largest_.size, *date_format, unit.name),
         largest_.line);
   }
   return unit;

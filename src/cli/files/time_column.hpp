@@ -5,13 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "cli/files/dates.hpp"
 #include "cli/files/file_options.hpp"
 #include "cli/files/row.hpp"
+#include "conventions/dates.hpp"
+#include "conventions/time_units.hpp"
 
 namespace recsys::cli {
-
-struct TimeUnit;
 
 // Times as dates or as counts since 1970, in the order and the unit that the column's own values prove. See IdColumn
 // for the three steps.

@@ -1,11 +1,10 @@
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
-namespace recsys::cli {
+namespace recsys {
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
@@ -21,18 +20,22 @@ std::string fold_name(std::string_view name) {
   constexpr std::string_view kSpacing = " \t\n_-.";
   std::string folded;
   for (const char c : name) {
-    if (kSpacing.find(c) == std::string_view::npos) folded += static_cast<char>(std::tolower(c & 0xff));
+    // Not std::tolower, which follows the locale of the library's host.
+    if (kSpacing.find(c) == std::string_view::npos) folded += c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
   }
   return folded;
 }
 
 std::string cite(std::string_view value) {
   constexpr std::size_t kLongest = 60;
-  return fmt::format("\"{}{}\"", value.substr(0, kLongest), value.size() > kLongest ? "..." : "");
+  if (value.size() <= kLongest) return fmt::format("\"{}\"", value);
+  std::size_t end = kLongest;
+  while (end > 0 && (value[end] & 0xC0) == 0x80) --end;  // Cuts between characters.
+  return fmt::format("\"{}...\"", value.substr(0, end));
 }
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-}  // namespace recsys::cli
+}  // namespace recsys

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace recsys::cli {
+namespace recsys {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -28,4 +28,4 @@ std::string cite(std::string_view value);
 // "1 row", "2 rows".
 std::string count_of(std::uint64_t count, std::string_view noun);
 
-}  // namespace recsys::cli
+}  // namespace recsys

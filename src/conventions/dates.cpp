@@ -1,4 +1,4 @@
-#include "cli/files/dates.hpp"
+#include "conventions/dates.hpp"
 
 #include <array>
 #include <chrono>
@@ -6,9 +6,9 @@
 #include <ctime>
 #include <span>
 
-#include "cli/strings.hpp"
+#include "conventions/text.hpp"
 
-namespace recsys::cli {
+namespace recsys {
 namespace {
 
 constexpr int kTmBaseYear = 1900;
@@ -76,11 +76,10 @@ class Scanner {
 
 }  // namespace
 
-std::optional<double> parse_date(const std::string& text, DayOrder order) {
+std::optional<double> parse_date(const std::string& text, std::optional<DayOrder> order) {
   Scanner scanner(text);
-  if (!scanner.take(kPlainDates) && !scanner.take(order == DayOrder::kDayFirst ? kDayFirstDates : kMonthFirstDates)) {
-    return {};
-  }
+  const auto& ordered_dates = order == DayOrder::kDayFirst ? kDayFirstDates : kMonthFirstDates;
+  if (!scanner.take(kPlainDates) && !(order && scanner.take(ordered_dates))) return {};
   if (!scanner.done() && !scanner.take_time_of_day()) return {};
   return scanner.unix_seconds();
 }
@@ -90,4 +89,4 @@ std::optional<double> parse_date(const std::string& text, const std::string& pat
   return scanner.take(std::array{pattern.c_str()}) ? scanner.unix_seconds() : std::nullopt;
 }
 
-}  // namespace recsys::cli
+}  // namespace recsys

@@ -331,14 +331,14 @@ RECSYS_API recsys_status RECSYS_CALL recsys_drop_model(recsys_engine* engine, co
 struct ArrowArrayStream; /* of Apache Arrow's C stream interface */
 
 /* Loads a table, all or nothing. The call takes over the stream, and releases it also when it fails. `progress` may be
- * NULL. `options`:
- *   "what"     "events", the default, as one import; or "items" or "users", as one put
- *   "columns"  {"user": "CustomerID", "item": "StockCode"}: the column for a field of recsys_event, or for "id".
- *              Other fields are found by their usual names.
- *   "type"     of the events that have none
- *   "key"      as for recsys_import_begin
- * The report is that of recsys_import_commit, with "columns" and "dropped", which say how the table was read. An
- * error's row counts from the start of the stream. docs/tables.md gives the types that each field takes.
+ * NULL. An error's row counts from the start of the stream. docs/tables.md gives the types that are read. `options`:
+ *   "what"         "events", the default, as one import; or "items" or "users", as one put
+ *   "columns"      {"user": "CustomerID", "value": null}: the column, or none, for a field of recsys_event or for "id".
+ *                  Other fields are found by their usual names.
+ *   "exact_ids"    take strings such as "17850.0" and "nan" as ids, not as signs of damage. Default false.
+ *   "type", "key"  for events: the type of those that have none, and the key of recsys_import_begin
+ * The report is that of recsys_import_commit, with "columns": {FIELD: COLUMN} and "dropped": [COLUMN]. Times that are
+ * bare numbers add "time_unit", and items and users add "attributes": [COLUMN].
  */
 RECSYS_API recsys_status RECSYS_CALL recsys_import_arrow(recsys_engine* engine, struct ArrowArrayStream* stream,
                                                          const char* options, recsys_progress_callback progress,

@@ -16,6 +16,9 @@ class Import {
   /// recsys_import_begin documents the options.
   Import(Writer& writer, const Json& options);
 
+  /// Whether its key was committed before it began, so that whatever is appended is ignored.
+  bool is_repeated() const { return !staging_; }
+
   void append(Rows<data::NewEvent> events);
 
   /// Returns the report. Only destruction may follow.

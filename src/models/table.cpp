@@ -18,6 +18,7 @@ Kind bpr();
 Kind fism();
 Kind mf();
 Kind svdpp();
+Kind bpmf();
 Kind gmf();
 Kind mlp();
 Kind neumf();
@@ -51,7 +52,7 @@ std::span<const Kind> all_kinds() {
   static const auto& kinds = immortal(std::vector<Kind>{
       automatic(),
       popular(), item_knn(), session_knn(), content(), ease(), indexed(als()), indexed(low_pass()),
-      indexed(bpr()), indexed(fism()), indexed(mf()), indexed(svdpp()),
+      indexed(bpr()), indexed(fism()), indexed(mf()), indexed(svdpp()), indexed(bpmf()),
       indexed(gmf()), indexed(mlp()), indexed(neumf()),
       indexed(autoencoder()), indexed(cdae()), indexed(autorec()), indexed(mult_dae()), indexed(mult_vae()),
       indexed(time_svdpp()), rrn(),

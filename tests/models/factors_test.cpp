@@ -1,4 +1,4 @@
-// What is particular to bpr, fism, mf and svd++. The conformance suite has the rest.
+// What is particular to bpr, fism, mf, svd++ and bpmf. The conformance suite has the rest.
 
 #include <doctest/doctest.h>
 
@@ -156,14 +156,48 @@ TEST_SUITE("factor models") {
     }
   }
 
-  TEST_CASE("mf and svd++ find planted factors, also for users who came after training") {
+  TEST_CASE("mf, svd++ and bpmf find planted factors, also for users who came after training") {
     const Engine engine = engine_with(planted_ratings(400, 120, 40, 0.4));
     for (const char* split : {"random", "new_users"}) {
-      const Json report = engine.evaluate({{"models", {"mf", "svd++"}}, {"split", split}});
+      const Json report = engine.evaluate({{"models", {"mf", "svd++", "bpmf"}}, {"split", split}});
       CHECK(rmse_of(report, 0) > 0.55);
       CHECK(rmse_of(report, 1) < 0.37);  // The noise alone is 0.3.
       CHECK(rmse_of(report, 2) < 0.37);
+      CHECK(rmse_of(report, 3) < 0.37);
     }
+  }
+
+  TEST_CASE("bpmf predicts from where a visitor's bias has got to, and not from a mood that passed") {
+    constexpr size_t kSittings = 8;
+    constexpr size_t kEach = 5;
+    Random random(1);
+    Events events;
+    std::vector<double> present;
+    for (size_t u = 0; u < 100; ++u) {
+      double level = 3;
+      for (size_t sitting = 0; sitting < kSittings; ++sitting) {
+        level += 0.25 * random.normal();
+        const double mood = 0.2 * random.normal();
+        for (size_t k = 0; k < kEach; ++k) {
+          events.push_back({.user = Shop::user(u),
+                            .item = Shop::item((u + sitting * kEach + k) % 60),
+                            .time = 1.6e9 + 864000.0 * sitting,
+                            .rating = std::clamp(level + mood + 0.2 * random.normal(), 1.0, 5.0)});
+        }
+      }
+      present.push_back(level);
+    }
+    const Engine engine = engine_with(events);
+    const auto error_of = [&](const char* model) {
+      engine.train({{"model", model}});
+      double squares = 0;
+      for (size_t u = 0; u < present.size(); ++u)
+        squares += std::pow(rating_of(engine, Shop::user(u), Shop::item((u + 50) % 60)) - present[u], 2);
+      return std::sqrt(squares / present.size());
+    };
+    // A Kalman filter that knew the variances would be off by 0.18, and the last sitting's mean by 0.22.
+    CHECK(error_of("bpmf") < 0.21);
+    CHECK(error_of("mf") > 0.3);
   }
 
   TEST_CASE("where there are no factors to find, they do no harm") {

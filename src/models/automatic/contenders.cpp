@@ -103,6 +103,7 @@ std::vector<Contender> rating_contenders(const Rehearsal& rehearsal) {
   std::vector<Contender> all{
       {"mf", kLight, {}, {{"factors", 0}}}, {"mf", kLight, factor_knobs}, {"svd++", kLight, factor_knobs}};
   if (rehearsal.is_by_time()) all.push_back({"time-svd++", kLight, factor_knobs});
+  all.push_back({"bpmf"});
   all.push_back({"autorec", kLight, {{"regularization", 2}}});
   const auto is_review = [](const data::Event& event) {
     return event.has(data::Event::kHasText) && event.has(data::Event::kHasRating);

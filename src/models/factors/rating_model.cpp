@@ -19,7 +19,8 @@ constexpr float kResidualOfLike = 1;
 RatingModel::RatingModel(const Loading& loading)
     : VectorModel(loading),
       factors_(loading.options.integer("factors")),
-      regularization_(static_cast<float>(loading.options.real("regularization"))),
+      regularization_(
+          loading.options.declares("regularization") ? static_cast<float>(loading.options.real("regularization")) : 0),
       has_biases_(has_biases(loading.options)),
       mean_(weights().values<double>("mean_and_unit", 2)[0]),
       unit_(weights().values<double>("mean_and_unit", 2)[1]) {
@@ -64,10 +65,12 @@ Basket& RatingModel::residual_basket(data::History& history) const {
   return basket;
 }
 
+float RatingModel::penalty(float ratings) const { return rating_penalty(ratings, regularization_); }
+
 void RatingModel::regress(std::span<const Row> rows, std::span<const float> residuals, bool with_bias,
                           std::span<float> x) const {
   const auto table = item_vectors().block(0, 0, items().size(), factors_);
-  const float penalty = rating_penalty(static_cast<float>(rows.size()), regularization_);
+  const float penalty = this->penalty(static_cast<float>(rows.size()));
   std::array<float, kMostRatings> memory;
   const std::span<float> errors(memory.data(), rows.size());
   const auto predict = [&](std::span<const float> v) {

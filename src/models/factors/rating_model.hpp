@@ -25,6 +25,9 @@ class RatingModel : public VectorModel, public Rater {
   /// Each rated item that the model knows, with what the mean and its bias leave of the rating.
   virtual Basket& residual_basket(data::History& history) const;
 
+  /// The weight of the squared distance of z from its anchor, beside the squared errors of so many ratings.
+  virtual float penalty(float ratings) const;
+
   /// As `rate`, for the visitor with this vector, which may be empty.
   void rate_by(std::span<const float> vector, std::span<const ItemId> items, std::span<float> ratings) const;
 
@@ -33,7 +36,7 @@ class RatingModel : public VectorModel, public Rater {
   double unit() const { return unit_; }
 
  private:
-  /// Ridge regression of the residuals on their items' [q, 1]. `x` is [z, b_u]: it starts as [anchor, 0], and that is
+  /// Ridge regression of the residuals on their items' [q, 1]. `x` is [z, b_u]: it starts as the anchor, and that is
   /// what the penalty draws it towards.
   void regress(std::span<const Row> rows, std::span<const float> residuals, bool with_bias, std::span<float> x) const;
 

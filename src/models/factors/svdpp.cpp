@@ -12,7 +12,15 @@ namespace {
 using compute::kLanes;
 using compute::Matrix;
 
-/// The rows of the items that the visitor rated or liked.
+Weights train_svdpp(Training& training) {
+  const RatingProblem problem = RatingProblem::from(training, 1);
+  SvdppFit fit(training, problem.ratings, problem.grid, problem.biases);
+  fit.run(training);
+  return std::move(fit).weights(training, problem);
+}
+
+}  // namespace
+
 void find_chosen(data::History& history, const index::ItemRows& items, Basket& chosen) {
   chosen.rows.clear();
   for (const data::Preference& preference : history.preferences()) {
@@ -22,7 +30,6 @@ void find_chosen(data::History& history, const index::ItemRows& items, Basket& c
   chosen.weights.assign(chosen.rows.size(), 1 / std::sqrt(static_cast<float>(chosen.rows.size())));
 }
 
-/// By visitor, each item with its weight in the anchor.
 data::Sparse choices_of(const data::Snapshot& data, const data::Interactions& ratings) {
   data::Sparse choices{.cols = ratings.items.size()};
   data::History history;
@@ -36,15 +43,6 @@ data::Sparse choices_of(const data::Snapshot& data, const data::Interactions& ra
   }
   return choices;
 }
-
-Weights train_svdpp(Training& training) {
-  const RatingProblem problem = RatingProblem::from(training, 1);
-  SvdppFit fit(training, problem.ratings, problem.grid, problem.biases);
-  fit.run(training);
-  return std::move(fit).weights(training, problem);
-}
-
-}  // namespace
 
 AnchorFit::AnchorFit(const Training& training, const data::Interactions& ratings, size_t width)
     : workers_(training.workers),

@@ -15,6 +15,11 @@ namespace recsys::models {
 /// Those of mf, and "choice_regularization" with this default.
 std::vector<Option> svdpp_options(double choice_regularization);
 
+/// The rows of the items that the visitor rated or liked, each with its weight in the anchor.
+void find_chosen(data::History& history, const index::ItemRows& items, Basket& chosen);
+/// The same for every visitor.
+data::Sparse choices_of(const data::Snapshot& data, const data::Interactions& ratings);
+
 /// Minimises, over y, the sum of the penalties of every p and every y.
 class AnchorFit {
  public:

@@ -44,40 +44,13 @@ RrnProblem::RrnProblem(Training& training, Period period)
   items.encoding = {period, bucket_from(options, "item_days", std::min(period.length() / 32, kYear / 12)),
                     visitor_baselines};
 
-  visitors.timelines = Timelines::of(training, stationary);
+  visitors.timelines = Timelines::of(training, stationary.ratings, stationary.biases);
   visitors.numbers.resize(visitors.timelines.ratings.size());
   std::iota(visitors.numbers.begin(), visitors.numbers.end(), 0);
   visitors.encode();  // From the ratings as they were given, which is how a query reads them.
-  sort_by_item();
+  items.timelines = visitors.timelines.transposed(item_baselines.size(), items.numbers);
   for (Row item = 0; has_seasons(period) && item < waves.rows(); ++item) take_out_wave(item);
   items.encode();
-}
-
-void RrnProblem::sort_by_item() {
-  const Timelines& given = visitors.timelines;
-  std::vector<uint32_t>& starts = items.timelines.starts;
-  starts.resize(item_baselines.size() + 1);
-  for (const Rating& rating : given.ratings) ++starts[rating.other + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-
-  struct Numbered {
-    Rating rating;
-    uint32_t number;
-  };
-  std::vector<Numbered> all(given.ratings.size());
-  std::vector<uint32_t> next = starts;
-  for (uint32_t visitor = 0, number = 0; visitor < given.size(); ++visitor) {
-    for (const Rating& rating : given[visitor])
-      all[next[rating.other]++] = {{rating.time, visitor, rating.value}, number++};
-  }
-  for (Row item = 0; item < item_baselines.size(); ++item) {
-    std::ranges::sort(all.begin() + starts[item], all.begin() + starts[item + 1], {},
-                      [](const Numbered& one) { return std::pair(one.rating.time, one.number); });
-  }
-  for (const auto& [rating, number] : all) {
-    items.timelines.ratings.push_back(rating);
-    items.numbers.push_back(number);
-  }
 }
 
 void RrnProblem::take_out_wave(Row item) {

@@ -35,7 +35,6 @@ struct RrnProblem {
   compute::Matrix<float> waves;  ///< By item.
 
  private:
-  void sort_by_item();
   void take_out_wave(Row item);
 };
 

@@ -76,7 +76,7 @@ class PassingFit {
   PassingFit(const Training& training, const RatingProblem& problem, Period period)
       : training_(training),
         setting_(Drift::Setting::from(training.options, period, kFirstSlopePenalty)),
-        timelines_(Timelines::of(training, problem)),
+        timelines_(Timelines::of(training, problem.ratings, problem.biases)),
         of_items_(problem.ratings.items.size(), training.options.integer("bins") + 1),
         of_bins_(of_items_.cols()),
         dated_{period, of_items_.view(), of_bins_, 0},

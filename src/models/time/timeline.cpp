@@ -1,6 +1,7 @@
 #include "models/time/timeline.hpp"
 
 #include <array>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
@@ -17,9 +18,8 @@ struct Reading {
 
 }  // namespace
 
-Period Period::of(const Training& training) {
+Period Period::if_any(const Training& training) {
   const data::Snapshot& data = training.data;
-  if (data.rating_count() == 0) return {};  // Reading them gives the better message.
   training.need_memory(sizeof(double) * data.rating_count(), "raise the limit");
   std::vector<double> times;
   times.reserve(data.rating_count());
@@ -28,15 +28,21 @@ Period Period::of(const Training& training) {
     if (event.has(data::Event::kHasRating) && event.time != data::kUntimed) times.push_back(event.time);
   }
   const auto [first, last] = times.empty() ? std::ranges::minmax_result{0.0, 0.0} : std::ranges::minmax(times);
-  if (first == last) {
-    fail(RECSYS_UNSUITABLE_DATA, "time", R"({} learns from the order of ratings in time, and {}; try "svd++")",
-         training.model, times.empty() ? "no rating has a time" : "all of them have the same time");
-  }
+  if (first == last) return {};
   // A few wrong clocks, in 1970 or in 2099, must not stretch the period.
   const size_t strays = times.size() / 500;
   std::ranges::nth_element(times, times.begin() + strays);
   const Period trimmed{times[strays], std::min(last, data.newest_time())};
   return trimmed.length() > 0 ? trimmed : Period{first, last};
+}
+
+Period Period::of(const Training& training) {
+  const Period period = if_any(training);
+  // With no ratings at all, reading them gives the better message.
+  if (period.length() > 0 || training.data.rating_count() == 0) return period;
+  fail(RECSYS_UNSUITABLE_DATA, "time",
+       R"({} learns from the order of ratings in time, and no rating has a time, or all the same time; try "svd++")",
+       training.model);
 }
 
 Period Period::from(const Weights& weights) {
@@ -66,9 +72,8 @@ std::span<const Rating> RatingReader::read(data::History& history, double until,
   return ratings;
 }
 
-Timelines Timelines::of(const Training& training, const RatingProblem& problem) {
-  const data::Interactions& all = problem.ratings;
-  const RatingReader reader{all.items, problem.biases.mean, problem.biases.unit};
+Timelines Timelines::of(const Training& training, const data::Interactions& all, const Biases& biases) {
+  const RatingReader reader{all.items, biases.mean, biases.unit};
   Timelines timelines{all.matrix.starts, std::vector<Rating>(all.matrix.size())};
   training.in_steps("reading times", all.visitors.size(), [&](size_t begin, size_t end) {
     auto& history = per_thread<data::History>();
@@ -79,6 +84,33 @@ Timelines Timelines::of(const Training& training, const RatingProblem& problem) 
     }
   });
   return timelines;
+}
+
+Timelines Timelines::transposed(size_t items, std::vector<uint32_t>& numbers) const {
+  Timelines by_item{std::vector<uint32_t>(items + 1)};
+  for (const Rating& rating : ratings) ++by_item.starts[rating.other + 1];
+  std::partial_sum(by_item.starts.begin(), by_item.starts.end(), by_item.starts.begin());
+
+  struct Numbered {
+    Rating rating;
+    uint32_t number;
+  };
+  std::vector<Numbered> all(ratings.size());
+  std::vector<uint32_t> next = by_item.starts;
+  for (uint32_t visitor = 0, number = 0; visitor < size(); ++visitor) {
+    for (const Rating& rating : (*this)[visitor])
+      all[next[rating.other]++] = {{rating.time, visitor, rating.value}, number++};
+  }
+  for (Row item = 0; item < items; ++item) {
+    std::ranges::sort(all.begin() + by_item.starts[item], all.begin() + by_item.starts[item + 1], {},
+                      [](const Numbered& one) { return std::pair(one.rating.time, one.number); });
+  }
+  numbers.clear();
+  for (const auto& [rating, number] : all) {
+    by_item.ratings.push_back(rating);
+    numbers.push_back(number);
+  }
+  return by_item;
 }
 
 data::Sparse Timelines::matrix(size_t cols) const {

@@ -13,7 +13,9 @@ inline constexpr double kDay = 86400;
 
 /// The stretch of time that a model was trained on. Lengths of time follow from it, so that no option needs a unit.
 struct Period {
-  /// Refuses ratings that have no order.
+  /// Of no length where the ratings have no order.
+  static Period if_any(const Training& training);
+  /// Refuses such ratings.
   static Period of(const Training& training);
   static Period from(const Weights& weights);
   void put(Weights& weights) const;
@@ -55,12 +57,15 @@ struct RatingReader {
 /// The ratings of every visitor, or of every item, each one's oldest first.
 struct Timelines {
   /// By visitor.
-  static Timelines of(const Training& training, const RatingProblem& problem);
+  static Timelines of(const Training& training, const data::Interactions& all, const Biases& biases);
 
   size_t size() const { return starts.size() - 1; }
   std::span<const Rating> operator[](size_t row) const {
     return {ratings.data() + starts[row], ratings.data() + starts[row + 1]};
   }
+
+  /// By item, of those by visitor. `numbers` receives the place here of each rating there.
+  Timelines transposed(size_t items, std::vector<uint32_t>& numbers) const;
 
   /// The values, without their times.
   data::Sparse matrix(size_t cols) const;

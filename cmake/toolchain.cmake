@@ -20,6 +20,10 @@ set(CMAKE_CXX_FLAGS_SANITIZED "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
 if(RECSYS_SANITIZE)
   add_compile_options(-fsanitize=${RECSYS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RECSYS_SANITIZE})
+  add_compile_definitions(RECSYS_SANITIZED)
+endif()
+if(RECSYS_SANITIZE STREQUAL "thread")
+  add_compile_definitions(RECSYS_THREAD_SANITIZED)
 endif()
 
 # These check every use of a pointer, which takes a third of the build, and AddressSanitizer finds most of what they would.

@@ -80,7 +80,7 @@ class Workers::Team {
   explicit Team(size_t threads) : arena_(static_cast<int>(threads)) {}
 
   void drain(TaskQueue& queue, size_t threads) {
-#ifdef __SANITIZE_THREAD__
+#ifdef RECSYS_THREAD_SANITIZED
     // ThreadSanitizer cannot see the synchronisation inside a packaged oneTBB. With plain threads it checks our tasks,
     // and needs no suppressions that could hide a real race.
     std::vector<std::jthread> helpers;

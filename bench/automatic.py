@@ -29,8 +29,8 @@ RIVALS = {
     "retail-future": ["ease", "als"],
     "diginetica": ["gru4rec"],
     "yoochoose": ["gru4rec"],
-    "ml-1m-rating": ["svd++"],
-    "ml-100k-future": ["time-svd++", "mf"],
+    "ml-1m-rating": ["bpmf"],
+    "ml-100k-future": ["bpmf", "time-svd++"],
     "instruments": ["mf"],
 }
 DEFAULT_BUDGET = 60

@@ -10,6 +10,7 @@ import automatic
 import cold_start
 import core
 import factors
+import hosts
 import neural
 import quality
 import ratings_over_time
@@ -17,6 +18,7 @@ import reviews
 import rules
 import scale
 import sequences
+import sweep
 import youtube
 from harness import DATA, JUDGE
 
@@ -35,6 +37,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "cold-start": cold_start.rows,
     "rules": rules.rows,
     "queries": core.queries,
+    "hosts": hosts.rows,
     "search": core.search,
     "approximate": approximate.rows,
     "training": core.training,
@@ -50,6 +53,9 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "youtube": youtube.rows,
     "scale": scale.rows,
     "memory": scale.memory,
+    "every-model": sweep.models,
+    "every-call": sweep.calls,
+    "lesser-machines": sweep.machines,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

@@ -116,6 +116,8 @@ int main(int argc, char** argv) try {
                                                                 {"rules", rules},
                                                                 {"scale", scale},
                                                                 {"footprint", footprint},
+                                                                {"sweep-models", sweep_models},
+                                                                {"sweep-calls", sweep_calls},
                                                                 {"trained-vectors", trained_vectors},
                                                                 {"approximate", approximate}};
   if (argc != 3) throw std::runtime_error("usage: recsys_bench WORK ARGUMENTS_JSON < EVENTS.csv; bench/run calls it");

@@ -33,6 +33,8 @@ Json sqlite_rows(const Json& arguments);
 Json topics(const Json& arguments);
 Json scale(const Json& arguments);
 Json footprint(const Json& arguments);
+Json sweep_models(const Json& arguments);
+Json sweep_calls(const Json& arguments);
 
 /// The events of a CSV file on standard input, which has a header and no quotes.
 class Input {

@@ -14,7 +14,7 @@ namespace {
 
 bool is_string(PyObject* value) { return PyUnicode_CheckExact(value) || PyUnicode_Check(value); }
 
-/// It lives as long as `value`, and a NUL follows it.
+/// It lives as long as `value`.
 std::string_view utf8(PyObject* value) {
   if (!is_string(value)) wrong_type("a str", value);
   Py_ssize_t size = 0;
@@ -67,7 +67,7 @@ void each(const Ref& iterator, Visit visit) {
 }  // namespace
 
 template <typename Read>
-auto Arguments::at(const char* key, Read read) {
+auto Arguments::at(std::string_view key, Read read) {
   try {
     return read();
   } catch (const Raised&) {
@@ -97,7 +97,7 @@ void Arguments::fill(Struct& target, PyObject* fields) {
     if (value == Py_None) continue;
     const Ref held[] = {share(name), share(value)};  // A conversion may run code that changes the dict.
     const std::string_view key = at("", [&] { return utf8(name); });
-    at(key.data(), [&] { set(target, key, value); });
+    at(key, [&] { set(target, key, value); });
   }
 }
 
@@ -156,6 +156,16 @@ void Arguments::set(recsys_event& event, std::string_view key, PyObject* value) 
     if (flag(value)) event.flags |= RECSYS_EVENT_UNTIMED;
   } else {
     raise(PyExc_TypeError, "is not a field of recsys.Event");
+  }
+}
+
+void Arguments::set(recsys_attributes& row, std::string_view key, PyObject* value) {
+  if (key == "id") {
+    row.id = keep_id(value);
+  } else if (key == "attributes") {
+    row.attributes = keep_json(value);
+  } else {
+    raise(PyExc_TypeError, "a row has only an id and attributes");
   }
 }
 
@@ -238,10 +248,13 @@ std::vector<recsys_event> Arguments::events(PyObject* values) {
   return rows<recsys_event>(values, "events", [&](recsys_event& event, PyObject* value) { fill(event, value); });
 }
 
-std::vector<recsys_attributes> Arguments::attributes(PyObject* pairs) {
-  return rows<recsys_attributes>(pairs, "rows", [&](recsys_attributes& row, PyObject* pair) {
-    if (!PyTuple_Check(pair) || PyTuple_Size(pair) != 2) at("", [&] { wrong_type("a pair (id, attributes)", pair); });
-    row = {id(PyTuple_GetItem(pair, 0), "id"), json(PyTuple_GetItem(pair, 1), "attributes")};
+std::vector<recsys_attributes> Arguments::attributes(PyObject* values) {
+  return rows<recsys_attributes>(values, "rows", [&](recsys_attributes& row, PyObject* value) {
+    if (PyTuple_Check(value) && PyTuple_Size(value) == 2) {
+      row = {id(PyTuple_GetItem(value, 0), "id"), json(PyTuple_GetItem(value, 1), "attributes")};
+    } else {
+      fill(row, value);
+    }
   });
 }
 

@@ -35,7 +35,8 @@ class Arguments {
   }
 
   std::vector<recsys_event> events(PyObject* values);
-  std::vector<recsys_attributes> attributes(PyObject* pairs);
+  /// Each of `values` is a pair or a mapping.
+  std::vector<recsys_attributes> attributes(PyObject* values);
 
   /// `fields` is a dict.
   recsys_request request(PyObject* user, PyObject* fields);
@@ -48,7 +49,7 @@ class Arguments {
   const Buffer& borrow(PyObject* value, const char* key, Element element, bool writable);
 
   template <typename Read>
-  auto at(const char* key, Read read);
+  auto at(std::string_view key, Read read);
   template <typename Row, typename Read>
   std::vector<Row> rows(PyObject* values, const char* key, Read read);
   template <typename Struct>
@@ -59,6 +60,7 @@ class Arguments {
   const char* keep_json(PyObject* value);
   void keep_ids(PyObject* values, const char* const*& ids, uint64_t& count);
   void set(recsys_event& event, std::string_view key, PyObject* value);
+  void set(recsys_attributes& row, std::string_view key, PyObject* value);
   void set(recsys_request& request, std::string_view key, PyObject* value);
 
   recsys_status status_;

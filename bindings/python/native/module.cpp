@@ -6,13 +6,6 @@
 #include "arguments.hpp"
 #include "calls.hpp"
 
-// Declared, but not in the library yet.
-#pragma weak recsys_import_arrow
-#pragma weak recsys_als_plan
-#pragma weak recsys_als_solve
-#pragma weak recsys_als_store
-#pragma weak recsys_put_popularity
-
 namespace recsys::python {
 namespace {
 
@@ -88,10 +81,10 @@ Ref import_arrow(PyObject* engine, PyObject* capsule, PyObject* options, PyObjec
 }
 
 template <auto function>
-Ref put(PyObject* engine, PyObject* pairs) {
+Ref put(PyObject* engine, PyObject* values) {
   recsys_engine* target = opened(engine);
   Arguments in(RECSYS_INVALID_DATA);
-  const auto rows = in.attributes(pairs);
+  const auto rows = in.attributes(values);
   run(function, target, rows.data(), rows.size(), sizeof(recsys_attributes));
   return none();
 }
@@ -180,10 +173,10 @@ Ref import_model_bytes(PyObject* engine, PyObject* options, PyObject* bytes) {
 
 // ---- Across machines
 
-Ref put_popularity(PyObject* engine, PyObject* pairs, PyObject* events) {
+Ref put_popularity(PyObject* engine, PyObject* values, PyObject* events) {
   recsys_engine* target = opened(engine);
   Arguments in(RECSYS_INVALID_DATA);
-  const auto rows = in.attributes(pairs);
+  const auto rows = in.attributes(values);
   run(recsys_put_popularity, target, rows.data(), rows.size(), sizeof(recsys_attributes),
       Arguments().number(events, "events"));
   return none();

@@ -1,10 +1,12 @@
 """An embedded recommender: one library, one file, no server.
 
-with recsys.open("shop.db") as engine:
-    engine.add_events([{"user": "ada", "item": "kettle", "type": "purchase"}])
-    engine.train()
-    for found in engine.recommend("ada", count=5):
-        print(found.item, found.score)
+A whole use:
+
+    with recsys.open("shop.db") as engine:
+        engine.add_events([{"user": "ada", "item": "kettle", "type": "purchase"}])
+        engine.train()
+        for found in engine.recommend("ada", count=5):
+            print(found.item, found.score)
 """
 
 from . import _native

@@ -60,10 +60,15 @@ def to_dict(value: object) -> dict[Any, Any]:
 
 
 def _plain(value: Any) -> object:
-    """What stands in JSON for a value that it lacks."""
+    """What stands in JSON for a value that it lacks. Dates become the text that the import of a table makes of them."""
     kind = _numpy_kind(value)
-    if isinstance(value, date) or kind == "M":
-        return to_time(value)
+    if kind == "M":
+        moment = value.item()
+        return value.astype("datetime64[us]").item() if isinstance(moment, int) else moment
+    if isinstance(value, datetime) and value.utcoffset() is not None:  # It raises for pandas' NaT.
+        return value.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, timedelta | Decimal) or kind == "m":
         return to_number(value)
     if isinstance(value, UUID):

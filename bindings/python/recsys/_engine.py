@@ -1,12 +1,12 @@
 """The engine: the ABI's calls under their own names."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NoReturn, Self, TypeAlias, Unpack
 
 from . import _native
 from ._batch import Batch
 from ._convert import to_id, to_time
-from ._errors import InvalidTypeError, Status
+from ._errors import Error, InvalidTypeError, Status, located
 from ._import import Import
 from ._types import (
     Answer,
@@ -31,7 +31,8 @@ from ._types import (
     TrainOptions,
 )
 
-Attributes: TypeAlias = Mapping[Any, Json] | Iterable[tuple[Id, Json]]
+Attributes: TypeAlias = Mapping[Any, Json] | Iterable[tuple[Id, Json] | Mapping[str, Any]]
+"""`{id: attributes}`, or such pairs, or rows `{"id": id, "attributes": attributes}` as `scan` gives them."""
 
 _ROWS_AT_ONCE = 1024
 
@@ -111,15 +112,21 @@ class Engine:
         if not hasattr(table, "__arrow_c_stream__"):
             message = f"table: expected an object with __arrow_c_stream__, not {type(table).__name__}"
             raise InvalidTypeError(message, Status.INVALID_ARGUMENT, "table")
-        return _native.import_arrow(self._handle, table.__arrow_c_stream__(), options, progress)
+        try:
+            return _native.import_arrow(self._handle, table.__arrow_c_stream__(), options, progress)
+        except Error as error:
+            # Where a Python generator feeds the stream, Ctrl-C may land there, and Arrow carries only its text.
+            if str(error).endswith("\nKeyboardInterrupt\n"):
+                raise KeyboardInterrupt from None
+            raise
 
     def put_items(self, rows: Attributes) -> None:
-        """Merges `{id: attributes}`, or such pairs, into the catalogue, all or none. None removes an attribute."""
-        _native.put_items(self._handle, _pairs(rows))
+        """Merges `{id: attributes}` into the catalogue, all or none. None removes an attribute."""
+        _native.put_items(self._handle, _rows(rows))
 
     def put_users(self, rows: Attributes) -> None:
         """As `put_items`, for users."""
-        _native.put_users(self._handle, _pairs(rows))
+        _native.put_users(self._handle, _rows(rows))
 
     def remove_items(self, items: Iterable[Id]) -> Report:
         """Takes items out of the catalogue until they are put again."""
@@ -139,8 +146,8 @@ class Engine:
         **options: Unpack[ScanOptions],
     ) -> Iterator[dict[str, Any]]:
         """Reads the data back as it is now: all of it, the events of one `user`, or the item or user of one `id`."""
-        ids = {key: to_id(value) for key, value in options.items()}
-        return _rows(_native.scan(self._handle, {"what": what, **ids}))
+        ids = {key: _converted(to_id, value, key) for key, value in options.items()}
+        return _drain(_native.scan(self._handle, {"what": what, **ids}))
 
     def backup(self, path: Path) -> None:
         """Copies the file as it is now to `path`, which must not exist."""
@@ -165,7 +172,7 @@ class Engine:
         """Compares `models` on held-out events, or on those of the engine `test`. It stops as `train` does."""
         chosen: dict[str, Any] = {**options}
         if "from_" in chosen:
-            chosen["from"] = to_time(chosen.pop("from_"))
+            chosen["from"] = _converted(to_time, chosen.pop("from_"), "from")
         if test is None:
             return _native.evaluate(self._handle, chosen, progress)
         if not isinstance(test, Engine):
@@ -200,7 +207,7 @@ class Engine:
 
     def put_popularity(self, rows: Attributes, events: int) -> None:
         """Sets the items' popularity to the sums of `scan("popularity")` over many engines, out of so many `events`."""
-        _native.put_popularity(self._handle, _pairs(rows), events)
+        _native.put_popularity(self._handle, _rows(rows), events)
 
     def als_store(self, plan: Json, items: Iterable[Id], vectors: Array, **options: Unpack[SlotOptions]) -> Report:
         """Stores and serves the model that `als_plan` and `als_solve` led to: float32 `vectors`, one for each item."""
@@ -236,6 +243,13 @@ class Engine:
         return _native.check_rules(self._handle, rules)
 
 
+def _converted(convert: Callable[[object], object], value: object, key: str) -> object:
+    try:
+        return convert(value)
+    except (TypeError, ValueError) as cause:
+        raise located(cause, Status.INVALID_ARGUMENT, key, -1) from None
+
+
 def _no_table(rows: Iterable[Any], key: str) -> Iterable[Any]:
     """A table can be iterated over too, but yields its columns."""
     if hasattr(rows, "__arrow_c_stream__") and hasattr(rows, "columns"):
@@ -243,10 +257,10 @@ def _no_table(rows: Iterable[Any], key: str) -> Iterable[Any]:
     return rows
 
 
-def _pairs(rows: Attributes) -> Iterable[tuple[Id, Json]]:
+def _rows(rows: Attributes) -> Iterable[object]:
     return rows.items() if isinstance(rows, Mapping) else _no_table(rows, "rows")
 
 
-def _rows(cursor: "_native.Cursor") -> Iterator[dict[str, Any]]:
+def _drain(cursor: "_native.Cursor") -> Iterator[dict[str, Any]]:
     while rows := _native.cursor_next(cursor, _ROWS_AT_ONCE):
         yield from rows

@@ -126,8 +126,9 @@ class ImportOptions(TypedDict, total=False):
 
 class TableOptions(ImportOptions, total=False):
     what: Literal["events", "items", "users"]
-    columns: Mapping[str, str]
+    columns: Mapping[str, str | None]
     type: str
+    exact_ids: bool
 
 
 class ScanOptions(TypedDict, total=False):

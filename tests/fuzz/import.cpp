@@ -29,7 +29,7 @@ void ignore_progress(std::string_view, double) {}
 /// Returns how many rows it has read.
 uint64_t load(const Engine& engine, const std::string& path, Rows rows, const cli::FileOptions& flags) {
   if (rows != kEvents) {
-    cli::AttributeFile file(path, rows == kItems ? cli::Field::kItem : cli::Field::kUser, flags, ignore_progress);
+    cli::AttributeFile file(path, rows == kItems ? Field::kItem : Field::kUser, flags, ignore_progress);
     file.read([&](std::span<const recsys_attributes> all) {
       cli::call(rows == kItems ? recsys_put_items : recsys_put_users, engine.get(), all.data(), all.size(),
                 sizeof all[0]);

@@ -32,7 +32,7 @@ fn per_added_event() -> Result<f64> {
     let event = |i| Event::new().user(format!("u{}", i % 5000)).item(format!("i{}", i * 7919 % 20011));
     let events: Vec<_> = (0..EVENTS).map(|i: usize| event(i).time(1.7e9 + i as f64)).collect();
     let best = best_of(3, || {
-        let engine = Engine::in_memory(json!({"threads": 1}))?;
+        let engine = Engine::in_memory(())?;
         seconds(|| events.chunks(EVENTS_IN_BATCH).try_for_each(|batch| engine.add_events(batch).map(drop)))
     })?;
     Ok(best / EVENTS as f64)

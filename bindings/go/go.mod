@@ -1,0 +1,3 @@
+module recsys.invalid/recsys
+
+go 1.24

@@ -46,9 +46,12 @@ def training() -> Iterator[Speed]:
 def storage() -> Iterator[Speed]:
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         theirs, mine = ours("sqlite-rows", WHOLE, folder=folder), ours("storage", WHOLE, folder=folder)
+        table = ours("tables", WHOLE, folder=folder)
     for work, key, must in (("add 994,169 events in batches of 10,000, durably", "add", 2), ("reopen them", "open", 4)):
         note = f"{mine['events'] / mine[key] / 1e6:.1f} million a second"
         yield Speed(work, "a SQLite row per event", theirs[key], mine[key], must, note)
+    note = f"{table['events'] / table['arrow'] / 1e6:.1f} million a second"
+    yield Speed("import them as an Arrow table", "recsys_import_append", table["append"], table["arrow"], 0.75, note)
 
 
 def threads() -> Iterator[Speed]:

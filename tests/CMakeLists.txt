@@ -9,7 +9,7 @@ target_compile_definitions(recsys_doctest_main INTERFACE
   RECSYS_DATA_DIR="${RECSYS_DATA_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # The C ABI as a host would wrap it, and a generated shop.
-add_library(recsys_test_host STATIC support/check_fails.cpp support/engine.cpp support/shop.cpp)
+add_library(recsys_test_host STATIC support/arrow_stream.cpp support/check_fails.cpp support/engine.cpp support/shop.cpp)
 target_include_directories(recsys_test_host PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(recsys_test_host SYSTEM PUBLIC
   ${PROJECT_SOURCE_DIR}/src/base/patches ${PROJECT_BINARY_DIR}/src/generated)
@@ -18,7 +18,7 @@ target_link_libraries(recsys_test_host PUBLIC fmt::fmt nlohmann_json::nlohmann_j
 
 # One program tests the insides and, through the objects that librecsys.so is made of, the C ABI.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(cli|fuzz|robustness|scenario)/|/support/(check_fails|engine|shop)")
+list(FILTER sources EXCLUDE REGEX "/tests/(cli|fuzz|robustness|scenario)/|/support/(arrow_stream|check_fails|engine|shop)")
 if(RECSYS_SANITIZE STREQUAL "thread")
   list(FILTER sources INCLUDE REGEX "/support/|/(threads|workers|guest|conformance)_test")
 endif()

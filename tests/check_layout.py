@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["base", "compute", "text", "data", "index", "nn", "store", "models", "serve", "tune", "engine", "arrow", "api"]
+LAYERS = re.findall(r"\w+", "base compute text data index nn store models serve tune engine arrow api")
 # The command line knows the library through its public header alone. Each has its own copy of the conventions.
 APART = {"cli": ["cli", "conventions", "recsys_c.h"], "conventions": ["conventions"]}
 BORROWED = {"arrow": ["conventions"]}

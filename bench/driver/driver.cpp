@@ -110,6 +110,7 @@ int main(int argc, char** argv) try {
                                                                 {"search", search},
                                                                 {"storage", storage},
                                                                 {"sqlite-rows", sqlite_rows},
+                                                                {"tables", tables},
                                                                 {"clicks", clicks},
                                                                 {"topics", topics},
                                                                 {"two-stages", two_stages},

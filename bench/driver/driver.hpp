@@ -30,6 +30,7 @@ Json approximate(const Json& arguments);
 Json trained_vectors(const Json& arguments);
 Json storage(const Json& arguments);
 Json sqlite_rows(const Json& arguments);
+Json tables(const Json& arguments);
 Json topics(const Json& arguments);
 Json scale(const Json& arguments);
 Json footprint(const Json& arguments);

@@ -117,9 +117,9 @@ Value Array::at(int64_t row) const {
       return Decimal{values_ + slot * type_->width, type_->width, static_cast<int>(type_->scale)};
     case Kind::kDate:
     case Kind::kTimestamp:
-      return Moment{seconds_at(slot), type_->kind == Kind::kDate};
+      return Moment{duration_at(slot), type_->kind == Kind::kDate};
     case Kind::kDuration:
-      return Duration{seconds_at(slot)};
+      return duration_at(slot);
     case Kind::kString: {
       const auto [begin, end] = range_at(slot);
       return unless_empty({static_cast<const char*>(rest_[0]) + begin, static_cast<size_t>(end - begin)});
@@ -165,12 +165,10 @@ inline Value Array::float_at(int64_t slot) const {
   return std::isnan(number.value) ? Value() : number;
 }
 
-inline double Array::seconds_at(int64_t slot) const {
+inline Duration Array::duration_at(int64_t slot) const {
   const int64_t ticks = integer_at(slot);
-  if (type_->scale == 0) return static_cast<double>(ticks) * kSecondsPerDay;
-  // Apart, since a double cannot hold today's nanoseconds.
-  const int64_t whole = ticks / type_->scale;
-  return static_cast<double>(whole) + static_cast<double>(ticks % type_->scale) / static_cast<double>(type_->scale);
+  if (type_->scale == 0) return {ticks * static_cast<int64_t>(kSecondsPerDay), 0};
+  return {ticks / type_->scale, static_cast<double>(ticks % type_->scale) / static_cast<double>(type_->scale)};
 }
 
 // A view is a size, and then a short text itself, or else a prefix, a buffer and an offset.

@@ -29,7 +29,7 @@ class Array {
 
   int64_t integer_at(int64_t slot) const;
   Value float_at(int64_t slot) const;
-  double seconds_at(int64_t slot) const;
+  Duration duration_at(int64_t slot) const;
   std::string_view view_at(int64_t slot) const;
   /// Where a string or a list begins and ends.
   std::pair<int64_t, int64_t> range_at(int64_t slot) const;

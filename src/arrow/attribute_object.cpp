@@ -16,8 +16,9 @@ namespace {
 /// ISO 8601 in UTC, which filters compare in the order of time.
 std::string iso_text(Moment moment) {
   namespace chrono = std::chrono;
-  data::check_time(moment.seconds, RECSYS_INVALID_DATA);
-  const chrono::sys_time<chrono::microseconds> time(chrono::microseconds(std::llround(moment.seconds * 1e6)));
+  const auto [whole, fraction] = moment.since_1970;
+  data::check_time(static_cast<double>(whole), RECSYS_INVALID_DATA);
+  const auto time = chrono::sys_seconds(chrono::seconds(whole)) + chrono::microseconds(std::llround(fraction * 1e6));
   const auto day = chrono::floor<chrono::days>(time);
   const chrono::year_month_day date(day);
   std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
@@ -25,7 +26,7 @@ std::string iso_text(Moment moment) {
   if (moment.is_date) return text;
   const chrono::hh_mm_ss clock(time - day);
   text += fmt::format("T{:02}:{:02}:{:02}", clock.hours().count(), clock.minutes().count(), clock.seconds().count());
-  if (const auto fraction = clock.subseconds().count(); fraction != 0) text += fmt::format(".{:06}", fraction);
+  if (const auto rest = clock.subseconds().count(); rest != 0) text += fmt::format(".{:06}", rest);
   return text;
 }
 

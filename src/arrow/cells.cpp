@@ -56,7 +56,7 @@ std::optional<double> as_number(const Value& cell) {
   if (const auto* number = std::get_if<uint64_t>(&cell)) return static_cast<double>(*number);
   if (const auto* number = std::get_if<Decimal>(&cell)) return number->to_double();
   if (const auto* flag = std::get_if<bool>(&cell)) return *flag ? 1 : 0;
-  if (const auto* duration = std::get_if<Duration>(&cell)) return duration->seconds;
+  if (const auto* duration = std::get_if<Duration>(&cell)) return duration->seconds();
   return {};
 }
 
@@ -109,7 +109,7 @@ std::string_view IdColumn::undamaged(std::string_view id) {
 }
 
 double TimeColumn::read(const Value& cell) {
-  if (const auto* moment = std::get_if<Moment>(&cell)) return moment->seconds;
+  if (const auto* moment = std::get_if<Moment>(&cell)) return moment->since_1970.seconds();
   if (std::holds_alternative<Missing>(cell)) return NAN;
   if (const auto* text = std::get_if<std::string_view>(&cell)) return from_text(trim(*text));
   const auto count = as_number(cell);

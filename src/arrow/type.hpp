@@ -39,7 +39,7 @@ struct Type {
   Kind kind = Kind::kOpaque;
   int width = 0;               ///< The bytes of a value, an offset or an index.
   bool is_signed = true;       ///< Of an integer or an index.
-  int64_t scale = 0;           ///< A decimal's places, the ticks in a second, or the size of a fixed list.
+  int64_t scale = 0;           ///< A decimal's places, the ticks in a second (0 for days), or the size of a fixed list.
   std::vector<Type> children;  ///< For a dictionary, its values.
 };
 

@@ -18,13 +18,17 @@ struct Float {
   int precision;  ///< The bits of its type's significand.
 };
 
-struct Moment {
-  double seconds;  ///< Since 1970, in UTC.
-  bool is_date;
+/// In two parts of one sign, since a double cannot hold today's nanoseconds.
+struct Duration {
+  double seconds() const { return static_cast<double>(whole) + fraction; }
+
+  int64_t whole;
+  double fraction;
 };
 
-struct Duration {
-  double seconds;
+struct Moment {
+  Duration since_1970;  ///< In UTC.
+  bool is_date;
 };
 
 /// Rows of another array.

@@ -1,5 +1,5 @@
 # With the preset "fuzz" this is a libFuzzer program, which scripts/torture runs. Otherwise it replays the seeds.
-add_executable(recsys_fuzz import.cpp model.cpp options.cpp rules.cpp target.cpp)
+add_executable(recsys_fuzz arrow.cpp import.cpp model.cpp options.cpp rules.cpp target.cpp)
 target_compile_options(recsys_fuzz PRIVATE -O0)
 target_link_libraries(recsys_fuzz PRIVATE recsys_api recsys_test_host recsys_core recsys_cli_readers)
 if(RECSYS_SANITIZE MATCHES "fuzzer")

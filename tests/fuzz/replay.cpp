@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   if (argc > 1) return 0;
 
   recsys::Random random(1);
-  for (const char* name : {"rules", "options", "model", "import"}) {
+  for (const char* name : {"rules", "options", "model", "import", "arrow"}) {
     const Target& target = target_named(name);
     const std::vector<std::string> seeds = target.seeds();
     std::cout << name << ": " << seeds.size() << " seeds\n" << std::flush;

@@ -6,8 +6,11 @@
 namespace recsys::test {
 
 const Target& target_named(std::string_view name) {
-  const std::map<std::string_view, const Target*> all{
-      {"rules", &kRulesTarget}, {"options", &kOptionsTarget}, {"model", &kModelTarget}, {"import", &kImportTarget}};
+  const std::map<std::string_view, const Target*> all{{"rules", &kRulesTarget},
+                                                      {"options", &kOptionsTarget},
+                                                      {"model", &kModelTarget},
+                                                      {"import", &kImportTarget},
+                                                      {"arrow", &kArrowTarget}};
   return *all.at(name);
 }
 

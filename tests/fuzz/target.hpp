@@ -17,9 +17,9 @@ struct Target {
   std::vector<std::string> (*seeds)();
 };
 
-extern const Target kRulesTarget, kOptionsTarget, kModelTarget, kImportTarget;
+extern const Target kRulesTarget, kOptionsTarget, kModelTarget, kImportTarget, kArrowTarget;
 
-/// "rules", "options", "model" or "import".
+/// "rules", "options", "model", "import" or "arrow".
 const Target& target_named(std::string_view name);
 
 inline const Shop kSmallShop{.users = 64, .items = 40, .events_per_user = 10};

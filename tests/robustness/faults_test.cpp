@@ -11,6 +11,7 @@
 #include "disk.hpp"
 #include "fault.hpp"
 #include "form.hpp"
+#include "support/flat_table.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
 
@@ -61,6 +62,15 @@ recsys_status import(Site site) {
   return status;
 }
 
+constexpr std::array kOffsets{0, 6};
+const std::vector<const void*> kCell{nullptr, kOffsets.data(), "item-1"};
+FlatTable one_row(1, {{"user", "u", kCell}, {"item", "u", kCell}, {"tags", "u", kCell}});
+
+recsys_status import_table(Site site, const char* options) {
+  ArrowArrayStream stream = one_row.stream();
+  return recsys_import_arrow(site.engine, &stream, options, nullptr, nullptr, site.text, site.error);
+}
+
 recsys_status put(Site site) {
   const recsys_attributes row{"item-1", R"({"price": 99, "tags": ["a", "b"], "title": "other words"})"};
   return recsys_put_items(site.engine, &row, 1, sizeof row, site.error);
@@ -108,7 +118,9 @@ const std::vector<Call> kCalls{
     {"open, add and close", open_add_and_close, Call::kWithFileClosed},
     {"create, add and close", open_add_and_close, Call::kWithNoFile},
     {"import", import},
+    {"import a table", [](Site site) { return import_table(site, R"({"columns": {"text": "tags"}})"); }},
     {"put", put},
+    {"put a table", [](Site site) { return import_table(site, R"({"what": "items"})"); }},
     {"configure", configure},
     {"train", [](Site site) { return recsys_train(site.engine, kAls, nullptr, nullptr, site.text, site.error); }},
     {"rollback", [](Site site) { return recsys_rollback(site.engine, nullptr, site.text, site.error); }},

@@ -134,7 +134,7 @@ class RandomTable {
                                                                      {"l", 86'400'000'000}};
     const auto& unit = ticks_per_day[random_.below(ticks_per_day.size())];
     add({"created_at", unit.first}, true, [&](Event& event) {
-      const auto day = static_cast<int64_t>(10000 + random_.below(9000));
+      const int64_t day = 10000 + random_.below(9000);
       event.time = day * 86400;
       return day * unit.second;
     });

@@ -175,10 +175,10 @@ std::vector<std::string> seeds() {
   constexpr char kInt8 = 3;
   Random random(1);
   std::vector<std::string> all;
-  for (char format = 0; format < std::ssize(kFormats); ++format) {
+  for (size_t format = 0; format < kFormats.size(); ++format) {
     for (char name = 2; name <= 7; ++name) {
       const char what = name == 4 ? 1 : 0;
-      std::string seed{what, 1, kUser, kInt8, 0, 0, kItem, kInt8, 0, 0, name, format};
+      std::string seed{what, 1, kUser, kInt8, 0, 0, kItem, kInt8, 0, 0, name, static_cast<char>(format)};
       // Small bytes are ASCII, and no faults.
       while (seed.size() < 300) seed += static_cast<char>(1 + random.below(random.below(2) == 0 ? 2 : 14));
       all.push_back(seed);

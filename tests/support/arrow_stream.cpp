@@ -35,10 +35,10 @@ std::string numbers_of(const Json& cells, const std::string& format) {
 }
 
 void fill_dictionary(Column& column, const Json& cells, int64_t slack) {
-  Json values = Json::array();
+  Json::array_t values;
   Json indexes = Json::array();
   for (const Json& cell : cells) {
-    const size_t index = std::find(values.begin(), values.end(), cell) - values.begin();
+    const size_t index = std::ranges::find(values, cell) - values.begin();
     if (index == values.size()) values.push_back(cell);
     indexes.push_back(index);
   }

@@ -42,7 +42,7 @@ endif()
 
 # A third of each sanitized compilation is the same headers. The release build goes without, so that ccache and
 # clang-tidy understand it, and a missing include shows.
-if(RECSYS_SANITIZE AND RECSYS_BUILD_TESTS)
+if(RECSYS_SANITIZE AND RECSYS_BUILD_TESTS AND NOT RECSYS_SANITIZE MATCHES "fuzzer")
   set(common_headers <algorithm> <chrono> <functional> <map> <memory_resource> <mutex> <fmt/format.h> <nlohmann/json.hpp>)
   foreach(target recsys_core recsys_api recsys_cli_readers recsys_cli_core recsys_tests recsys_cli_tests)
     target_precompile_headers(${target} PRIVATE ${common_headers})

@@ -48,6 +48,7 @@ find_package(Python3 3.10 REQUIRED)
 if(NOT RECSYS_SANITIZE)
   add_subdirectory(scenario)
   add_test(NAME layout COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layout.py $<TARGET_FILE:recsys>)
+  add_test(NAME manual COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_manual.py $<TARGET_FILE:recsys_cli>)
   add_test(NAME quality COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/main.py quick-quality)
   set_tests_properties(quality PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "RECSYS_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};RECSYS_DATA_DIR=${RECSYS_DATA_DIR}")

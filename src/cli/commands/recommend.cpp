@@ -78,7 +78,7 @@ Json value_of(const QueryFlag& flag, const std::vector<std::string>& values, con
   }
   if (values.size() > 1) throw UsageError(fmt::format("{} can be given only once", flag.names));
   if (flag.syntax == Syntax::kWords) return split(values[0], ',');
-  return flag.syntax == Syntax::kValue ? parse_typed_value(values[0]) : Json(values[0]);
+  return flag.syntax == Syntax::kText ? Json(values[0]) : parse_typed_value(values[0]);
 }
 
 std::vector<std::string> reasons_in(const Engine& engine, const Json& explanation) {

@@ -79,7 +79,16 @@ void Auditions::try_each(std::span<const Contender> contenders) {
       least_seconds[contender.cost] = contends ? entry->trained.seconds / 2 : INFINITY;
     }
     entries_.push_back(std::move(*entry));
+    if (is_decided()) return;
   }
+}
+
+bool Auditions::is_decided() const {
+  constexpr double kFarAhead = 3;
+  const Entry& last = entries_.back();
+  const auto is_far_behind = [&](const Entry& entry) { return kFarAhead * entry.showing.merit < last.showing.merit; };
+  return last.was_cut_short && last.trained.recipe.kind->resumes && entries_.size() > 1 &&
+         std::all_of(entries_.begin(), entries_.end() - 1, is_far_behind);
 }
 
 std::optional<Entry> Auditions::attempt(const Contender& contender, const Json& options, double effort,

@@ -56,6 +56,8 @@ class Auditions {
   double best_merit() const;
 
   void try_each(std::span<const Contender> contenders);
+  /// Whether the latest entry is far ahead and still learning, so that it will make more of the time than any other.
+  bool is_decided() const;
   /// None if it could not learn from the data, or not in time.
   std::optional<Entry> attempt(const Contender& contender, const Json& options, double effort, double seconds);
   /// One round of successive halving around the entry's options. Returns whether it found better ones.

@@ -12,6 +12,8 @@ namespace {
 constexpr double kDefaultBudget = 60;
 /// The rest is for storing the model, and for estimates that were too hopeful.
 constexpr double kUsableShare = 0.92;
+/// A last run that watches the clock needs no estimate.
+constexpr double kShareByTheClock = 0.975;
 /// With a budget of fewer readings of the events than this, a search would leave no time to train its winner.
 constexpr double kLeastReadings = 60;
 
@@ -137,6 +139,7 @@ Trained search(const Recipe& asked, const data::Snapshot& data, const Means& mea
   audition(training, brief, cast);
   fill_by_rule_of_thumb(training, brief, cast);
 
+  if (!cast.members[0].then.is_null() && cast.raters.empty()) training.budget = kShareByTheClock * budget;
   Trained trained = finish_or_fall_back(training, std::move(cast), brief);
   trained.notes.insert(trained.notes.begin(), training.notes.begin(), training.notes.end());
   trained.seconds = training.clock.seconds();

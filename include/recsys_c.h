@@ -481,6 +481,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_evaluate(recsys_engine* engine, recs
 
 #define RECSYS_REQUEST_HAS_TIME 1U       /* a zero time is meant */
 #define RECSYS_REQUEST_HAS_CANDIDATES 2U /* an empty list of candidates is meant, and gets an empty answer */
+#define RECSYS_REQUEST_HAS_COUNT 4U      /* a zero count is meant, and gets an empty answer */
 
 /* A question. Every field but `size` may be zero. Ids that the engine does not know are ignored, and counted. */
 typedef struct recsys_request {

@@ -30,7 +30,8 @@ cp shop.db videos.db
 SALES = b"InvoiceNo,CustomerID,StockCode,Quantity\n1,ada,tent,2\n2,ada,tent,-1\n"
 C_FRAGMENT = """#include <recsys_c.h>
 #include <stdio.h>
-recsys_engine* engine; recsys_error* error; char *bytes, *report; uint64_t size; struct ArrowArrayStream {{ int n; }} stream;
+recsys_engine* engine; recsys_error* error; char *bytes, *report; uint64_t size;
+struct ArrowArrayStream {{ int n; }} stream;
 void fragment(void) {{ {} }}"""
 
 
@@ -61,7 +62,9 @@ def faults(page, shop):
         json.loads(block)
     for block in blocks(text, "c"):
         compiler = ["cc", "-fsyntax-only", "-Werror", f"-I{ROOT}/include", "-xc", "-"]
-        if subprocess.run(compiler, input=block if "main(" in block else C_FRAGMENT.format(block), text=True).returncode:
+        if subprocess.run(
+            compiler, input=block if "main(" in block else C_FRAGMENT.format(block), text=True
+        ).returncode:
             yield f"this does not compile:\n{block}"
     with tempfile.TemporaryDirectory() as folder:
         # A page that makes its own shop starts with nothing.

@@ -82,6 +82,7 @@ typedef struct recsys_als_block {
 } recsys_als_block;
 #define RECSYS_REQUEST_HAS_TIME 1U
 #define RECSYS_REQUEST_HAS_CANDIDATES 2U
+#define RECSYS_REQUEST_HAS_COUNT 4U
 typedef struct recsys_request {
   uint64_t size;
   uint64_t flags;

@@ -43,7 +43,7 @@ type Request struct {
 	// Candidates are the only items to rank. Nil means the whole catalogue, while an empty slice gets an empty answer.
 	Candidates []string
 	Exclude    []string  // items never to return
-	Count      int       // default 10
+	Count      int       // 0 is the default, 10
 	Offset     int       // how many to skip first
 	Time       time.Time // the moment of the query
 	Seed       uint64    // for rules that draw at random

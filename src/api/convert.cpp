@@ -56,7 +56,7 @@ engine::NewAttributes convert(const recsys_attributes& row) {
 }
 
 serve::Request convert(const recsys_request& request) {
-  check_flags(request.flags, RECSYS_REQUEST_HAS_TIME | RECSYS_REQUEST_HAS_CANDIDATES);
+  check_flags(request.flags, RECSYS_REQUEST_HAS_TIME | RECSYS_REQUEST_HAS_CANDIDATES | RECSYS_REQUEST_HAS_COUNT);
   serve::Request converted{.user = text(request.user),
                            .session = text(request.session),
                            .history = ids(request.history, request.history_count, "history"),
@@ -69,7 +69,7 @@ serve::Request convert(const recsys_request& request) {
   if (request.candidates_count != 0 || (request.flags & RECSYS_REQUEST_HAS_CANDIDATES) != 0) {
     converted.candidates = ids(request.candidates, request.candidates_count, "candidates");
   }
-  if (request.count != 0) converted.count = request.count;
+  if (request.count != 0 || (request.flags & RECSYS_REQUEST_HAS_COUNT) != 0) converted.count = request.count;
   if (request.rules != nullptr) converted.rules = request.rules;
   return converted;
 }

@@ -13,6 +13,7 @@ class Recommender {
  public:
   Answer answer(const State& state, const Request& request) {
     question_.read(state, request);
+    if (request.count == 0) return question_.answer({});
     const uint64_t items = state.data.count(data::kItems);
     const uint64_t length =
         request.offset < items ? request.offset + std::min(request.count, items - request.offset) : 0;

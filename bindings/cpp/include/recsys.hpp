@@ -186,7 +186,7 @@ struct Request {
   std::vector<std::string> similar_to{};
   std::optional<std::vector<std::string>> candidates{};  ///< Rank only these. An empty list gets an empty answer.
   std::vector<std::string> exclude{};
-  std::uint64_t count = 0;  ///< 0 stands for the default, 10.
+  std::uint64_t count = 10;
   std::uint64_t offset = 0;
   std::optional<double> time{};
   std::uint64_t seed = 0;
@@ -288,7 +288,8 @@ class Call {
   recsys_request request(const Request& given) {
     recsys_request request{};
     request.size = sizeof request;
-    request.flags = (given.time ? RECSYS_REQUEST_HAS_TIME : 0) | (given.candidates ? RECSYS_REQUEST_HAS_CANDIDATES : 0);
+    request.flags = RECSYS_REQUEST_HAS_COUNT | (given.time ? RECSYS_REQUEST_HAS_TIME : 0) |
+                    (given.candidates ? RECSYS_REQUEST_HAS_CANDIDATES : 0);
     request.user = text(given.user, "user");
     request.session = text(given.session, "session");
     keep(given.history, "history", request.history, request.history_count);

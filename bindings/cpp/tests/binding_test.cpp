@@ -107,6 +107,12 @@ TEST_CASE("a string that holds a NUL is refused, and never cut short") {
   CHECK(*engine.describe() == before);
 }
 
+TEST_CASE("a count of zero gets no items") {
+  recsys::Request request = of_user("ann");
+  request.count = 0;
+  CHECK(shop().recommend(request)->empty());
+}
+
 TEST_CASE("an empty id and invalid UTF-8 reach the library, which refuses them") {
   Engine engine = shop();
   CHECK(fails(engine.add_events({viewed("dan", "")}), Status::invalid_data, "item", 0));

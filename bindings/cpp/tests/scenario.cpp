@@ -26,7 +26,7 @@ recsys::Attributes row_from(const Json& json) { return {json["id"], json["attrib
 recsys::Request request_from(const Json& json) {
   return {optional<std::string>(json, "user"), optional<std::string>(json, "session"), json.value("history", Ids()),
           json.value("similar_to", Ids()),     optional<Ids>(json, "candidates"),      json.value("exclude", Ids()),
-          json.value("count", uint64_t{0}),    json.value("offset", uint64_t{0}),      optional<double>(json, "time"),
+          json.value("count", uint64_t{10}),   json.value("offset", uint64_t{0}),      optional<double>(json, "time"),
           json.value("seed", uint64_t{0}),     optional_json(json, "context"),         optional_json(json, "rules")};
 }
 

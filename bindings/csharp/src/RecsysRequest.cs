@@ -23,8 +23,8 @@ namespace Recsys
         /// <summary>Never return these.</summary>
         public IReadOnlyList<string>? Exclude { get; set; }
 
-        /// <summary>How many items. 0, the default, means 10.</summary>
-        public int Count { get; set; }
+        /// <summary>How many items. Null, the default, means 10.</summary>
+        public int? Count { get; set; }
 
         /// <summary>How many to skip first: the pages of one list, stable while data, model and seed are.</summary>
         public int Offset { get; set; }

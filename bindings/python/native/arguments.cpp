@@ -31,12 +31,12 @@ double real(PyObject* value, PyObject* convert) {
   return number;
 }
 
-uint64_t whole(PyObject* value, uint64_t least = 0) {
+uint64_t whole(PyObject* value) {
   if (PyBool_Check(value) || PyIndex_Check(value) == 0) wrong_type("an int", value);
   const uint64_t number = PyLong_AsUnsignedLongLong(own(PyNumber_Index(value)).get());
-  if (PyErr_Occurred() == nullptr && number >= least) return number;
+  if (PyErr_Occurred() == nullptr) return number;
   PyErr_Clear();
-  raise(PyExc_ValueError, "must be from %d to 2**64 - 1", static_cast<int>(least));
+  raise(PyExc_ValueError, "must be from 0 to 2**64 - 1");
 }
 
 bool flag(PyObject* value) {
@@ -173,7 +173,8 @@ void Arguments::set(recsys_request& request, std::string_view key, PyObject* val
   if (key == "user") {
     request.user = keep_id(value);
   } else if (key == "count") {
-    request.count = whole(value, 1);  // To the library, none would mean ten.
+    request.count = whole(value);
+    request.flags |= RECSYS_REQUEST_HAS_COUNT;
   } else if (key == "rules") {
     request.rules = keep_json(value);
   } else if (key == "session") {

@@ -109,7 +109,7 @@ def test_a_bad_field_names_its_key_and_row(engine, key, value, kind):
         (lambda engine: engine.recommend([1, 2]), TypeError, "user"),
         (lambda engine: engine.recommend(history="12"), TypeError, "history"),
         (lambda engine: engine.recommend(candidates=[1, None]), TypeError, "candidates"),
-        (lambda engine: engine.recommend(count=0), ValueError, "count"),
+        (lambda engine: engine.recommend(count=-1), ValueError, "count"),
         (lambda engine: engine.recommend(offset=-1), ValueError, "offset"),
         (lambda engine: engine.recommend(n=5), TypeError, "n"),
         (lambda engine: engine.recommend(rules='{}\0{"seen": 1}'), ValueError, "rules"),

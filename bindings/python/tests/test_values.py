@@ -118,7 +118,7 @@ def test_lists_of_ids_are_any_iterable(trained):
     assert len(expected) == 3
     for candidates in np.array([2, 3, 5]), pd.Series([2, 3, 5]), pl.Series([2, 3, 5]), {2, 3, 5}, iter((2, 3, 5)):
         assert trained.recommend(np.int64(1), candidates=candidates, count=np.int16(3)) == expected
-    assert trained.recommend(1, candidates=[]) == []
+    assert trained.recommend(1, candidates=[]) == trained.recommend(1, count=0, rules={"diversity": 0.5}) == []
 
 
 def test_an_answer_is_plain_data(trained):

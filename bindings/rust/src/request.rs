@@ -18,7 +18,7 @@ pub struct Request<'a> {
     similar_to: Vec<&'a str>,
     candidates: Option<Vec<&'a str>>,
     exclude: Vec<&'a str>,
-    count: usize,
+    count: Option<usize>,
     offset: usize,
     time: Option<f64>,
     seed: u64,
@@ -71,10 +71,10 @@ impl<'a> Request<'a> {
         self
     }
 
-    /// How many items to return. Zero stands for the default, which is 10.
+    /// How many items to return. The default is 10.
     #[inline]
     pub fn count(mut self, count: usize) -> Self {
-        self.count = count;
+        self.count = Some(count);
         self
     }
 
@@ -119,6 +119,7 @@ impl<'a> Request<'a> {
         Ok(sys::recsys_request {
             size: REQUEST_SIZE,
             flags: self.time.map_or(0, |_| sys::RECSYS_REQUEST_HAS_TIME)
+                | self.count.map_or(0, |_| sys::RECSYS_REQUEST_HAS_COUNT)
                 | self.candidates.as_ref().map_or(0, |_| sys::RECSYS_REQUEST_HAS_CANDIDATES),
             user: arena.optional("user", self.user.as_deref())?,
             session: arena.optional("session", self.session.as_deref())?,
@@ -130,7 +131,7 @@ impl<'a> Request<'a> {
             candidates_count: candidates.len() as u64,
             exclude: arena.list("exclude", &self.exclude)?,
             exclude_count: self.exclude.len() as u64,
-            count: self.count as u64,
+            count: self.count.unwrap_or(0) as u64,
             offset: self.offset as u64,
             time: self.time.unwrap_or(0.0),
             seed: self.seed,

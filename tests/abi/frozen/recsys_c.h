@@ -162,6 +162,7 @@ RECSYS_API recsys_status RECSYS_CALL recsys_evaluate(recsys_engine* engine, recs
                                                      recsys_error** error);
 #define RECSYS_REQUEST_HAS_TIME 1U
 #define RECSYS_REQUEST_HAS_CANDIDATES 2U
+#define RECSYS_REQUEST_HAS_COUNT 4U
 typedef struct recsys_request {
   uint64_t size;
   uint64_t flags;

@@ -101,6 +101,7 @@ namespace Recsys.Interop
         {
             to->Size = (ulong)sizeof(Native.Request);
             to->Flags = (from.Time.HasValue ? Native.RequestFlags.HasTime : 0)
+                | (from.Count.HasValue ? Native.RequestFlags.HasCount : 0)
                 | (from.Candidates is null ? 0 : Native.RequestFlags.HasCandidates);
             to->User = Text(from.User, "user");
             to->Session = Text(from.Session, "session");
@@ -108,7 +109,7 @@ namespace Recsys.Interop
             to->SimilarTo = OptionalIds(from.SimilarTo, "similar_to");
             to->Candidates = OptionalIds(from.Candidates, "candidates");
             to->Exclude = OptionalIds(from.Exclude, "exclude");
-            to->Count = Unsigned(from.Count, "count");
+            to->Count = Unsigned(from.Count.GetValueOrDefault(), "count");
             to->Offset = Unsigned(from.Offset, "offset");
             to->Time = from.Time.GetValueOrDefault();
             to->Seed = from.Seed;

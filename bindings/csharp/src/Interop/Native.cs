@@ -13,7 +13,7 @@ namespace Recsys.Interop
         public enum EventFlags : ulong { HasTime = 1, HasValue = 2, HasRating = 4, Untimed = 8 }
 
         [Flags]
-        public enum RequestFlags : ulong { HasTime = 1, HasCandidates = 2 }
+        public enum RequestFlags : ulong { HasTime = 1, HasCandidates = 2, HasCount = 4 }
 
         [StructLayout(LayoutKind.Sequential)]
         public struct Event

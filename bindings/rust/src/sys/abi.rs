@@ -36,6 +36,7 @@ constants! {
 
     RECSYS_REQUEST_HAS_TIME: u64 = 1;
     RECSYS_REQUEST_HAS_CANDIDATES: u64 = 2;
+    RECSYS_REQUEST_HAS_COUNT: u64 = 4;
 }
 
 pub type recsys_status = i32;

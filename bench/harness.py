@@ -86,7 +86,7 @@ def score(split: str, answer: Callable[[Figures], Figures]) -> Figures:
         return output_of(sys.executable, JUDGE, "score", split, answers.name)
 
 
-def peer(home: Literal["pypi", "conda"], module: str, function: str, **arguments: object) -> Figures:
+def peer(home: Literal["pypi", "conda"] | Path, module: str, function: str, **arguments: object) -> Figures:
     """Calls a function of a module of bench/ in a process of its own, with the Python that has the peer."""
     python = PEERS / home / "bin/python"
     if not python.exists():

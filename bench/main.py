@@ -18,6 +18,7 @@ import reviews
 import rules
 import scale
 import sequences
+import spark
 import sweep
 import youtube
 from harness import DATA, JUDGE
@@ -56,6 +57,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "every-model": sweep.models,
     "every-call": sweep.calls,
     "lesser-machines": sweep.machines,
+    "spark": spark.rows,
 }
 # Part of "quality", for the tests.
 QUICK = {"quick-quality": lambda: quality.rows(only_quick=True)}

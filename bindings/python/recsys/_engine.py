@@ -27,6 +27,7 @@ from ._types import (
     Request,
     ScanOptions,
     SlotOptions,
+    StoreOptions,
     TableOptions,
     TrainOptions,
 )
@@ -209,7 +210,7 @@ class Engine:
         """Sets the items' popularity to the sums of `scan("popularity")` over many engines, out of so many `events`."""
         _native.put_popularity(self._handle, _rows(rows), events)
 
-    def als_store(self, plan: Json, items: Iterable[Id], vectors: Array, **options: Unpack[SlotOptions]) -> Report:
+    def als_store(self, plan: Json, items: Iterable[Id], vectors: Array, **options: Unpack[StoreOptions]) -> Report:
         """Stores and serves the model that `als_plan` and `als_solve` led to: float32 `vectors`, one for each item."""
         return _native.als_store(self._handle, options, plan, items, vectors)
 

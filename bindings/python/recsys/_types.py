@@ -140,6 +140,10 @@ class SlotOptions(TypedDict, total=False):
     slot: str
 
 
+class StoreOptions(SlotOptions, total=False):
+    seconds: float
+
+
 class ExportOptions(SlotOptions, total=False):
     personal: bool
 

@@ -43,7 +43,8 @@ namespace Recsys
     public sealed class RecsysException : Exception
     {
         /// <summary>Describes a failure.</summary>
-        public RecsysException(RecsysStatus status, string message, string key = "", long? row = null) : base(message)
+        public RecsysException(RecsysStatus status, string message, string key = "", long? row = null)
+            : base(row is null ? message : $"row {row}: {message}")
         {
             Status = status;
             Key = key;

@@ -66,6 +66,20 @@ internal static class ArgumentTests
         Throws<RecsysException>(() => engine.ImportModelBytes([]));
     }
 
+    public static void ACountOfZeroGetsNoItems()
+    {
+        using RecsysEngine engine = Shop();
+        Equal((0, 10), (engine.Recommend(new() { Count = 0 }).Count, engine.Recommend(new()).Count));
+    }
+
+    public static void AMessageNamesItsRow()
+    {
+        using RecsysEngine engine = Shop();
+        var inList = Throws<RecsysException>(() => engine.RemoveItems(["i1", "\0"]));
+        Equal("row 1: items holds a NUL character", inList.Message);
+        Equal("into holds a NUL character", Throws<RecsysException>(() => engine.MergeUsers([], "\0")).Message);
+    }
+
     public static void TheLimitsAreTheLibrarys()
     {
         using var engine = RecsysEngine.OpenInMemory();

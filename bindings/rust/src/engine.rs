@@ -115,8 +115,9 @@ impl Engine {
         put(rows, |rows, count, size, error| unsafe { sys::recsys_put_users(self.raw, rows, count, size, error) })
     }
 
-    /// Sets the popularity of items to totals over many engines, this one included, out of so many `events`. The rows
-    /// are the sums of their [`scan`](Self::scan)s of `popularity`. It replaces the last such call.
+    /// Sets the popularity of items to totals over many engines, this one included. The rows are the sums of their
+    /// [`scan`](Self::scan)s of `popularity`, and `events` that of their `counted_events`.
+    /// It replaces the last such call.
     pub fn put_popularity<'j>(
         &self,
         rows: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Json<'j>>)>,

@@ -98,6 +98,7 @@ fn zeros_and_empty_lists_are_meant() {
     let event = scan(&engine, "events").pop().unwrap();
     assert_eq!(["time", "value", "rating"].map(|key| event[key].as_f64()), [Some(0.0); 3]);
     assert!(engine.recommend(&Request::new().candidates(&Vec::<String>::new())).unwrap().is_empty());
+    assert!(engine.recommend(&Request::new().count(0)).unwrap().is_empty());
 }
 
 /// The batch fills many chunks of the arena and several pages of the cursor, from strings that are gone by the call.

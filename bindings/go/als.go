@@ -28,7 +28,8 @@ func (e *Engine) Popularity() iter.Seq2[Row, error] {
 	return scan(e, Object{"what": "popularity"}, itself[Row])
 }
 
-// PutPopularity sets the popularity of items to totals over many engines, this one included, out of so many events.
+// PutPopularity sets the popularity of items to totals over many engines, this one included. events is the sum of
+// their [Description.CountedEvents].
 func (e *Engine) PutPopularity(rows []Row, events uint64) error {
 	c := e.begin()
 	defer c.end()

@@ -64,7 +64,7 @@ func TestALSFromItsParts(t *testing.T) {
 	answer := must(server.Recommend(recsys.Request{History: []string{"i0", "i2", "i4", "i6"}, Count: 6}))
 	equal(t, slices.Sorted(slices.Values(ids(answer))), []string{"i10", "i12", "i14", "i16", "i18", "i8"})
 	check(server.PutPopularity(popularity, 160))
-	holds(t, must(server.Describe()).Raw, 160, "counted_events")
+	equal(t, must(server.Describe()).CountedEvents, 160)
 
 	ofItems.Fixed = ofItems.Fixed[:2]
 	is(t, plan.Solve(recsys.ALSItems, ofItems), recsys.ErrInvalidArgument)

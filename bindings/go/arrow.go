@@ -24,7 +24,8 @@ import (
 // TableOptions are those of [Engine.ImportArrow].
 type TableOptions struct {
 	What     string            // "events", the default, "items" or "users"
-	Columns  map[string]string // the column for a field, as in {"user": "CustomerID"}; others go by their usual names
+	Columns  map[string]string // the column for a field, or "" for none; other fields go by their usual names
+	ExactIDs bool              // take strings such as "17850.0" and "nan" as ids, not as signs of damage
 	Type     string            // of the events that have none
 	Key      string            // as in ImportOptions
 	Progress func(Progress)    // may be nil
@@ -32,7 +33,15 @@ type TableOptions struct {
 }
 
 func (o *TableOptions) object() Object {
-	return given(Object{"what": o.What, "columns": o.Columns, "type": o.Type, "key": o.Key}, o.Extra)
+	columns := Object{}
+	for field, column := range o.Columns {
+		columns[field] = column
+		if column == "" {
+			columns[field] = nil
+		}
+	}
+	return given(
+		Object{"what": o.What, "columns": columns, "exact_ids": o.ExactIDs, "type": o.Type, "key": o.Key}, o.Extra)
 }
 
 // ImportArrow loads a table, all or nothing, unless ctx ends first. The report's Raw says how the columns were read.

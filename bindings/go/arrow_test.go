@@ -10,7 +10,9 @@ import (
 
 func TestImportArrow(t *testing.T) {
 	engine, stream := empty(t), arrowtest.New('u')
-	options := &recsys.TableOptions{What: "events", Columns: map[string]string{"item": "ware"}, Type: "like", Key: "k"}
+	options := &recsys.TableOptions{
+		What: "events", Columns: map[string]string{"item": "ware", "value": ""}, ExactIDs: true, Type: "like", Key: "k",
+	}
 	equal(t, must(engine.ImportArrow(t.Context(), stream.Pointer(), options)).Added, 3)
 	equal(t, stream.Released(), true)
 	history := must(collect(engine.History("bob")))

@@ -160,6 +160,7 @@ type Description struct {
 	Version         string               `json:"version"`
 	CPU             string               `json:"cpu"`
 	Events          int64                `json:"events"`
+	CountedEvents   int64                `json:"counted_events"` // with those of shipped or put popularity
 	Users           int64                `json:"users"`
 	Sessions        int64                `json:"sessions"`
 	Items           int64                `json:"items"`

@@ -17,6 +17,7 @@ func TestRequestFields(t *testing.T) {
 
 	list := ask(recsys.Request{User: "u0"})
 	equal(t, slices.Sorted(slices.Values(list[:6])), []string{"i10", "i12", "i14", "i16", "i18", "i8"})
+	equal(t, len(ask(recsys.Request{User: "u0", Count: 0})), 10)
 	equal(t, ask(recsys.Request{User: "u0", Offset: 2, Count: 3}), list[2:5])
 	equal(t, ask(recsys.Request{User: "u0", Exclude: list[:2], Count: 8}), list[2:])
 	equal(t, ask(recsys.Request{User: "u0", Candidates: []string{list[7], list[1]}}), []string{list[1], list[7]})

@@ -10,7 +10,9 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"recsys.invalid/recsys"
 )
@@ -43,6 +45,10 @@ func (s shop) addEvents(r *http.Request) (any, error) {
 	}
 	events := make([]recsys.Event, len(posted))
 	for i, p := range posted {
+		// The decoder puts this in place of any text that is not Unicode, which would make one id of several.
+		if strings.ContainsRune(p.User+p.Session+p.Item, unicode.ReplacementChar) {
+			return nil, refusal{http.StatusUnprocessableEntity, fmt.Sprintf("an id of event %d is not valid text", i)}
+		}
 		events[i] = recsys.Event{
 			User: p.User, Session: p.Session, Item: p.Item, Type: p.Type, Value: p.Quantity, Time: p.Time,
 		}

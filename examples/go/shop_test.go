@@ -133,6 +133,8 @@ func TestBadRequests(t *testing.T) {
 		t.Errorf("the reply does not say where the fault is: %s", reply)
 	}
 	s.send("POST", "/events", `[{"user": "a\u0000", "item": "b"}]`, 422)
+	s.send("POST", "/events", `[{"user": "a\ud800", "item": "b"}]`, 422)
+	s.send("POST", "/events", `[{"user": "a", "item": "b`+"\xff"+`"}]`, 422)
 	s.send("POST", "/events", `[{"user": "a", "item": "`+strings.Repeat("b", 2000)+`"}]`, 413)
 	s.send("POST", "/events", strings.Repeat(" ", maxBodyBytes)+"[]", 413)
 	s.send("POST", "/events", `[{"usr": "a"}]`, 400)

@@ -166,8 +166,8 @@ struct Event {
   std::optional<std::string> context{};  ///< A flat JSON object.
   std::optional<std::string> source{};   ///< With `sequence`, a place in a queue, so that a replay counts once.
   std::uint64_t sequence = 0;
-  std::optional<double>
-      time{};  ///< Unix seconds. By default an added event happens now, and an imported one is untimed.
+  /// Unix seconds. By default an added event happens now, and an imported one is untimed.
+  std::optional<double> time{};
   std::optional<double> value{};
   std::optional<double> rating{};
   bool untimed = false;
@@ -249,6 +249,9 @@ class Call {
   const char* text(const std::optional<std::string>& string, const char* key) {
     return string ? text(*string, key) : nullptr;
   }
+
+  /// Empty options, which is what `{}` makes of a string, are the defaults.
+  const char* options(const std::string& json) { return json.empty() ? nullptr : text(json, "options"); }
 
   template <class Pointer>
   auto* handle(const Pointer& pointer, const char* key) {
@@ -568,14 +571,14 @@ class Cursor {
 /// the same name, and a std::string that it returns is that function's JSON report.
 class Engine {
  public:
-  static Expected<Engine> open(const std::string& path, const std::string& options = "{}") {
+  static Expected<Engine> open(const std::string& path, const std::string& options = {}) {
     Call call;
-    return call.make<Engine, recsys_engine*>(recsys_open, call.text(path, "path"), call.text(options, "options"));
+    return call.make<Engine, recsys_engine*>(recsys_open, call.text(path, "path"), call.options(options));
   }
 
-  static Expected<Engine> open_in_memory(const std::string& options = "{}") {
+  static Expected<Engine> open_in_memory(const std::string& options = {}) {
     Call call;
-    return call.make<Engine, recsys_engine*>(recsys_open, nullptr, call.text(options, "options"));
+    return call.make<Engine, recsys_engine*>(recsys_open, nullptr, call.options(options));
   }
 
   /// A closed engine, as is one that was moved from.
@@ -617,19 +620,19 @@ class Engine {
                                     events.size(), sizeof(recsys_event));
   }
 
-  Expected<Import> import_begin(const std::string& options = "{}") {
+  Expected<Import> import_begin(const std::string& options = {}) {
     Call call;
     return call.make<Import, recsys_import*>(recsys_import_begin, call.handle(share(), "engine"),
-                                             call.text(options, "options"));
+                                             call.options(options));
   }
 
   /// Takes over the stream, and releases it also when it fails.
-  Expected<std::string> import_arrow(ArrowArrayStream* stream, const std::string& options = "{}",
+  Expected<std::string> import_arrow(ArrowArrayStream* stream, const std::string& options = {},
                                      const OnProgress& progress = nullptr) {
     Call call;
     const auto shared = share();
     recsys_engine* const engine = call.handle(shared, "engine");
-    const char* const json = call.text(options, "options");
+    const char* const json = call.options(options);
     // Only the library knows the stream's layout. Without an engine, it releases the stream and does nothing else.
     if (call.is_refused()) recsys_import_arrow(nullptr, stream, nullptr, nullptr, nullptr, nullptr, nullptr);
     return call.report(recsys_import_arrow, engine, stream, json, call.relay_to(progress), &call);
@@ -661,10 +664,9 @@ class Engine {
 
   // Reading back
 
-  Expected<Cursor> scan(const std::string& options = "{}") const {
+  Expected<Cursor> scan(const std::string& options = {}) const {
     Call call;
-    return call.make<Cursor, recsys_cursor*>(recsys_scan, call.handle(share(), "engine"),
-                                             call.text(options, "options"));
+    return call.make<Cursor, recsys_cursor*>(recsys_scan, call.handle(share(), "engine"), call.options(options));
   }
 
   Expected<void> backup(const std::string& path) const {
@@ -674,25 +676,25 @@ class Engine {
 
   // Models
 
-  Expected<std::string> train(const std::string& options = "{}", const OnProgress& progress = nullptr) {
+  Expected<std::string> train(const std::string& options = {}, const OnProgress& progress = nullptr) {
     Call call;
-    return call.report(recsys_train, call.handle(share(), "engine"), call.text(options, "options"),
-                       call.relay_to(progress), &call);
+    return call.report(recsys_train, call.handle(share(), "engine"), call.options(options), call.relay_to(progress),
+                       &call);
   }
 
   /// Tests on some of this engine's events, which it holds out.
-  Expected<std::string> evaluate(const std::string& options = "{}", const OnProgress& progress = nullptr) const {
+  Expected<std::string> evaluate(const std::string& options = {}, const OnProgress& progress = nullptr) const {
     Call call;
-    return call.report(recsys_evaluate, call.handle(share(), "engine"), nullptr, call.text(options, "options"),
+    return call.report(recsys_evaluate, call.handle(share(), "engine"), nullptr, call.options(options),
                        call.relay_to(progress), &call);
   }
 
   /// Tests on the events of another engine.
-  Expected<std::string> evaluate(const Engine& test, const std::string& options = "{}",
+  Expected<std::string> evaluate(const Engine& test, const std::string& options = {},
                                  const OnProgress& progress = nullptr) const {
     Call call;
     return call.report(recsys_evaluate, call.handle(share(), "engine"), call.handle(test.share(), "test"),
-                       call.text(options, "options"), call.relay_to(progress), &call);
+                       call.options(options), call.relay_to(progress), &call);
   }
 
   Expected<std::string> rollback(const std::string& slot = "default") {
@@ -705,41 +707,40 @@ class Engine {
     return call.run(recsys_drop_model, call.handle(share(), "engine"), call.text(slot, "slot"));
   }
 
-  Expected<void> export_model(const std::string& path, const std::string& options = "{}") const {
+  Expected<void> export_model(const std::string& path, const std::string& options = {}) const {
     Call call;
-    return call.run(recsys_export_model, call.handle(share(), "engine"), call.text(options, "options"),
+    return call.run(recsys_export_model, call.handle(share(), "engine"), call.options(options),
                     call.text(path, "path"));
   }
 
   /// Returns the bytes of the file, not a report.
-  Expected<std::string> export_model_bytes(const std::string& options = "{}") const {
+  Expected<std::string> export_model_bytes(const std::string& options = {}) const {
     Call call;
     char* bytes = nullptr;
     const auto size = call.make<std::uint64_t>(recsys_export_model_bytes, call.handle(share(), "engine"),
-                                               call.text(options, "options"), &bytes);
+                                               call.options(options), &bytes);
     if (!size) return size.error();
     const detail::Handle<char, recsys_string_free> owned(bytes);
     return std::string(bytes, *size);
   }
 
-  Expected<std::string> import_model(const std::string& path, const std::string& options = "{}") {
+  Expected<std::string> import_model(const std::string& path, const std::string& options = {}) {
     Call call;
-    return call.report(recsys_import_model, call.handle(share(), "engine"), call.text(options, "options"),
+    return call.report(recsys_import_model, call.handle(share(), "engine"), call.options(options),
                        call.text(path, "path"));
   }
 
-  Expected<std::string> import_model_bytes(std::string_view bytes, const std::string& options = "{}") {
+  Expected<std::string> import_model_bytes(std::string_view bytes, const std::string& options = {}) {
     Call call;
-    return call.report(recsys_import_model_bytes, call.handle(share(), "engine"), call.text(options, "options"),
-                       bytes.data(), bytes.size());
+    return call.report(recsys_import_model_bytes, call.handle(share(), "engine"), call.options(options), bytes.data(),
+                       bytes.size());
   }
 
   Expected<std::string> als_store(const std::string& plan, Span<const std::string> items, Span<const float> vectors,
-                                  const std::string& options = "{}") {
+                                  const std::string& options = {}) {
     Call call;
-    return call.report(recsys_als_store, call.handle(share(), "engine"), call.text(options, "options"),
-                       call.text(plan, "plan"), call.ids(items, "items").data(), items.size(), vectors.data(),
-                       vectors.size());
+    return call.report(recsys_als_store, call.handle(share(), "engine"), call.options(options), call.text(plan, "plan"),
+                       call.ids(items, "items").data(), items.size(), vectors.data(), vectors.size());
   }
 
   // Queries. Each has a second form that uses the memory of an earlier answer again, and leaves it empty if it fails.
@@ -833,7 +834,7 @@ class Engine {
 
 inline Expected<std::string> als_plan(const std::string& options) {
   detail::Call call;
-  return call.report(recsys_als_plan, call.text(options, "options"));
+  return call.report(recsys_als_plan, call.options(options));
 }
 
 /// Takes one step on one block, and writes to its `vectors` and `gram`.

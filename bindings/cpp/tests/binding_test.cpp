@@ -229,9 +229,10 @@ TEST_CASE("a progress callback can query the engine, and it can be closed or des
   CHECK(holds(*report, R"("version":1)"));
 }
 
-TEST_CASE("a progress callback can cancel an evaluation") {
-  const Engine engine = shop();
+TEST_CASE("a progress callback can cancel, also where the options are left as {}") {
+  Engine engine = shop();
   const auto cancel = [](const recsys::Progress&) { return Flow::cancel; };
+  CHECK(fails(engine.train({}, cancel), Status::cancelled, ""));
   CHECK(fails(engine.evaluate(R"({"models": ["als"], "split": "last"})", cancel), Status::cancelled, ""));
 }
 

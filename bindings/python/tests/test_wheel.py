@@ -1,5 +1,6 @@
 """The wheel uses the libraries that it carries, whatever else the process has loaded."""
 
+import importlib.metadata
 import json
 import os
 import re
@@ -43,6 +44,27 @@ def test_it_loads_only_its_own_copies(alone):
         paths = [path for path in alone["mapped"] if re.search(rf"/lib{name}\b", path)]
         assert len(paths) == 1
         assert paths[0].startswith(OURS)
+
+
+def test_it_carries_their_licences():
+    files = [file for file in importlib.metadata.files("recsys") if "licenses" in file.parts and file.read_binary()]
+    packages = " ".join(file.parent.name for file in files if file.name == "copyright")
+    for name in (
+        "dnnl",
+        "gomp",
+        "tbb",
+        "sqlite3",
+        "icu",
+        "hwy",
+        "fmt",
+        "opencl",
+        "json",
+        "robin-map",
+        "utfcpp",
+        "xxhash",
+    ):
+        assert name in packages
+    assert {"Apache-2.0", "GPL-3"} <= {file.name for file in files}
 
 
 @pytest.mark.parametrize(

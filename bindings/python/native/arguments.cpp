@@ -46,10 +46,12 @@ bool flag(PyObject* value) {
 
 Ref dict_of(PyObject* value) { return PyDict_CheckExact(value) ? share(value) : call(package.to_dict, value); }
 
-/// A str or a dict can be iterated over too, but is never meant to be.
+/// A str, a dict or a table can be iterated over too, but is never meant to be: pandas would yield its columns' names.
 Ref iterator_of(PyObject* values) {
-  if (is_string(values) || PyBytes_Check(values) || PyDict_Check(values))
+  if (is_string(values) || PyBytes_Check(values) || PyByteArray_Check(values) || PyDict_Check(values))
     wrong_type("a list or other iterable", values);
+  if (!PyList_Check(values) && PyObject_HasAttrString(reinterpret_cast<PyObject*>(Py_TYPE(values)), "columns") != 0)
+    raise(PyExc_TypeError, "is a table: for ids, pass one of its columns, and to load its rows, call import_arrow");
   return own(or_sleep(PyObject_GetIter, values));
 }
 

@@ -15,7 +15,7 @@ def _wrong_type(expected: str, value: object) -> TypeError:
 
 
 def _numpy_kind(value: object) -> str | None:
-    """Tells NumPy's types apart without importing it: "b" is a bool, "M" a datetime64, and "m" a timedelta64."""
+    """Tells NumPy's types apart without importing it: "b" is a bool, "f" a float, "M" a time, and "m" a duration."""
     return getattr(getattr(value, "dtype", None), "kind", None)
 
 
@@ -31,13 +31,13 @@ def to_id(value: object) -> str:
 
 
 def to_number(value: Any) -> float:
-    """A duration counts in seconds."""
+    """A duration counts in seconds. A float32 is read as it prints, as in a table, so 4.1 stays 4.1."""
     if isinstance(value, timedelta):
         return value.total_seconds()
     if _numpy_kind(value) == "m":
         return float(value / type(value)(1, "s"))
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
-        return float(value)
+        return float(str(value) if getattr(value, "dtype", None) == "float32" else value)
     raise _wrong_type("a number", value)
 
 
@@ -48,7 +48,7 @@ def to_time(value: Any) -> float:
         return datetime.combine(value, time(), UTC).timestamp()
     if _numpy_kind(value) == "M":
         return to_number(value - type(value)(0, "s"))
-    if isinstance(value, Real | Decimal):
+    if isinstance(value, Real | Decimal) and _numpy_kind(value) != "m":
         return to_number(value)
     raise _wrong_type("Unix seconds or a datetime", value)
 
@@ -62,14 +62,17 @@ def to_dict(value: object) -> dict[Any, Any]:
 def _plain(value: Any) -> object:
     """What stands in JSON for a value that it lacks. Dates become the text that the import of a table makes of them."""
     kind = _numpy_kind(value)
+    if kind is not None and value.ndim > 0:
+        return list(value.__array__())
     if kind == "M":
-        moment = value.item()
+        if (moment := value.item()) is None:  # As a null, it would erase the attribute.
+            raise ValueError("NaT is not a time")
         return value.astype("datetime64[us]").item() if isinstance(moment, int) else moment
     if isinstance(value, datetime) and value.utcoffset() is not None:  # It raises for pandas' NaT.
         return value.astimezone(UTC).replace(tzinfo=None)
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, timedelta | Decimal) or kind == "m":
+    if isinstance(value, timedelta | Decimal) or kind in ("m", "f"):
         return to_number(value)
     if isinstance(value, UUID):
         return str(value)

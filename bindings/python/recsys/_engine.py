@@ -97,7 +97,7 @@ class Engine:
 
         The next query reflects them. An event with no time happens now.
         """
-        return _native.add_events(self._handle, _no_table(events, "events"))
+        return _native.add_events(self._handle, events)
 
     def import_begin(self, **options: Unpack[ImportOptions]) -> Import:
         """Begins a load of any size. If one with the same `key` was ever committed, this one adds nothing."""
@@ -251,15 +251,8 @@ def _converted(convert: Callable[[object], object], value: object, key: str) -> 
         raise located(cause, Status.INVALID_ARGUMENT, key, -1) from None
 
 
-def _no_table(rows: Iterable[Any], key: str) -> Iterable[Any]:
-    """A table can be iterated over too, but yields its columns."""
-    if hasattr(rows, "__arrow_c_stream__") and hasattr(rows, "columns"):
-        raise InvalidTypeError(f"{key}: a table goes to import_arrow", Status.INVALID_ARGUMENT, key)
-    return rows
-
-
 def _rows(rows: Attributes) -> Iterable[object]:
-    return rows.items() if isinstance(rows, Mapping) else _no_table(rows, "rows")
+    return rows.items() if isinstance(rows, Mapping) else rows
 
 
 def _drain(cursor: "_native.Cursor") -> Iterator[dict[str, Any]]:

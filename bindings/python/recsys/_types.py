@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal, Protocol, Required, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 from uuid import UUID
 
@@ -32,7 +32,7 @@ class Event(TypedDict, total=False):
     type: str | None
     time: Time | None
     untimed: bool | None
-    value: SupportsFloat | None
+    value: SupportsFloat | timedelta | None
     rating: SupportsFloat | None
     text: str | None
     context: Json | None

@@ -6,6 +6,8 @@ from datetime import datetime
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import recsys
@@ -59,6 +61,7 @@ def test_use_after_close(trained, call):
         ("time", float("nan"), ValueError),
         ("time", pd.NaT, ValueError),
         ("time", np.datetime64("NaT", "s"), ValueError),
+        ("time", np.timedelta64(3, "s"), TypeError),
         ("rating", "5", TypeError),
         ("rating", True, TypeError),
         ("value", datetime(2024, 3, 1), TypeError),
@@ -70,6 +73,7 @@ def test_use_after_close(trained, call):
         ("context", {"width": float("inf")}, ValueError),
         ("context", {"device": "\ud800"}, ValueError),
         ("context", {"since": pd.NaT}, ValueError),
+        ("context", {"since": np.datetime64("NaT", "s")}, ValueError),
         ("usr", "ada", TypeError),
     ],
 )
@@ -87,7 +91,6 @@ def test_a_bad_field_names_its_key_and_row(engine, key, value, kind):
     [
         (lambda engine: engine.add_events(GOOD), TypeError, "events"),
         (lambda engine: engine.add_events(None), TypeError, "events"),
-        (lambda engine: engine.add_events(pd.DataFrame([GOOD])), TypeError, "events"),
         (lambda engine: engine.add_events([("ada", "tent")]), TypeError, None),
         (lambda engine: engine.add_events([{1: 2}]), TypeError, None),
         (lambda engine: engine.put_items({"a\0b": {}}), ValueError, "id"),
@@ -95,6 +98,7 @@ def test_a_bad_field_names_its_key_and_row(engine, key, value, kind):
         (lambda engine: engine.forget_users("12"), TypeError, "users"),
         (lambda engine: engine.forget_users(["1\0x"]), ValueError, "users"),
         (lambda engine: engine.remove_items(b"\1"), TypeError, "items"),
+        (lambda engine: engine.remove_items(bytearray(b"\1")), TypeError, "items"),
         (lambda engine: engine.merge_users([1], "2\0"), ValueError, "into"),
         (lambda engine: engine.scan(user="1\0x"), ValueError, "user"),
         (lambda engine: engine.scan(user=None), TypeError, "user"),
@@ -123,6 +127,23 @@ def test_a_bad_argument_names_its_key(trained, call, kind, key):
         call(trained)
     assert caught.value.key == key
     assert trained.describe() == before
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_table_is_not_taken_for_a_list(trained, make):
+    table = make({"user": [1, 2]})
+    for call in (
+        trained.forget_users,
+        trained.remove_items,
+        trained.recommend_batch,
+        trained.add_events,
+        trained.put_users,
+        trained.import_begin().append,
+        lambda ids: trained.recommend(exclude=ids),
+    ):
+        with pytest.raises(recsys.InvalidTypeError, match="is a table"):
+            call(table)
+    assert trained.forget_users(table["user"])["users"] == 2
 
 
 def test_errors_are_built_in_ones_too_and_can_be_pickled(tmp_path, trained):

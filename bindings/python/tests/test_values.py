@@ -56,7 +56,7 @@ def test_the_extension_calls_the_whole_abi():
         ("value", Decimal("2.5"), 2.5),
         ("value", timedelta(minutes=2), 120),
         ("value", np.timedelta64(1500_000_000, "ns"), 1.5),
-        ("rating", np.float32(3.5), 3.5),
+        ("rating", np.float32(4.1), 4.1),
         ("context", '{"device": "phone"}', {"device": "phone"}),
         ("context", MappingProxyType({"width": np.int32(390)}), {"width": 390}),
     ],
@@ -100,6 +100,20 @@ def test_a_date_is_the_same_attribute_as_from_a_table(engine, moment):
     engine.import_arrow(pa.table({"id": [1], "since": column}), what="items")
     engine.put_items({2: {"since": moment}, 3: {}})
     assert {found.item for found in engine.recommend(rules={"filter": {"since": moment}})} == {"1", "2"}
+
+
+@pytest.mark.parametrize(
+    "column", [np.array([19.99, 4.1], np.float32), np.array(["2024-03-01T12:00", "2025-01-01"], "datetime64[ns]")]
+)
+def test_a_filter_finds_the_values_of_the_column_that_was_imported(engine, column):
+    engine.import_arrow(pa.table({"id": [1, 2], "x": column}), what="items")
+    for condition in (
+        column[0],
+        {"$lte": column[0], "$gte": column[0]},
+        {"$in": column[:1]},
+        {"$in": pd.Series(column[:1])},
+    ):
+        assert [found.item for found in engine.recommend(rules={"filter": {"x": condition}})] == ["1"]
 
 
 def test_a_generator_may_reuse_its_dict(engine):

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
@@ -50,8 +51,19 @@ void blank_erased(std::span<Event> events) {
 }
 
 template <class Id>
+void prefetch_lists(const std::ranges::range auto& events, Id Event::* field, const EventLists& lists,
+                    const Tables& tables) {
+  constexpr uint32_t kListsInCache = 32768;
+  if (tables.names[kSpaceOf<Id>].size() < kListsInCache) return;
+  for (const Event& event : events) {
+    if (event.*field != Id::kNone) lists.prefetch(number(event.*field));
+  }
+}
+
+template <class Id>
 void add_to_lists(std::span<const Event> events, EventIndex index, Id Event::* field, Tables& tables) {
   EventLists& lists = tables.lists[kSpaceOf<Id>];
+  prefetch_lists(events, field, lists, tables);
   for (const Event& event : events) {
     if (event.*field != Id::kNone) lists.append(number(event.*field), index);
     ++index;
@@ -368,13 +380,23 @@ void Dataset::digest_new_events() {
 
 void Dataset::digest_up_to(EventIndex end) {
   EventIndex next = std::exchange(digested_events_, end);
+  const auto event_at = [&](EventIndex index) -> const Event& { return head_.event(index); };
+  const auto advance_to = [&](EventIndex stop) {
+    while (next < stop) {
+      constexpr EventIndex kAtOnce = 512;
+      const EventIndex count = std::min(stop - next, kAtOnce);
+      prefetch_lists(std::views::iota(next, next + count) | std::views::transform(event_at), &Event::item,
+                     by_item_->likings, *tables_);
+      for (const EventIndex last = next + count; next < last;) digest(next++);
+    }
+  };
   for (auto turned = newest_first_imports_.lower_bound(next); turned != newest_first_imports_.lower_bound(end);
        ++turned) {
-    while (next < turned->first) digest(next++);
+    advance_to(turned->first);
     for (EventIndex after = turned->second; after > next;) digest(--after);
     next = turned->second;
   }
-  while (next < digested_events_) digest(next++);
+  advance_to(end);
 }
 
 void Dataset::look_up_types() {

@@ -31,6 +31,12 @@ class EventLists {
     slot.store(head - kClassCount, std::memory_order_release);
   }
 
+  /// Among many lists, an append is two waits for memory. In a loop of these alone, those waits overlap.
+  void prefetch(uint32_t key) const {
+    const Head head = heads_[key].load(std::memory_order_relaxed);
+    if (head != 0) __builtin_prefetch(&words_[next_word(head)], 1);
+  }
+
   /// Calls `visit(event)` for the key's events below `limit`, newest first, while it returns true.
   template <class Visit>
   void walk(uint32_t key, EventIndex limit, Visit&& visit) const {

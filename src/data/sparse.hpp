@@ -22,8 +22,9 @@ struct Sparse {
   void end_row() { starts.push_back(columns.size()); }
 
   /// About the largest singular value, the mean's aside, of a matrix of this shape with as many ones placed at random.
-  double noise_level() const {
-    return std::sqrt(static_cast<double>(size()) / rows()) + std::sqrt(static_cast<double>(size()) / cols);
+  double noise_level() const { return noise_level(rows(), cols, size()); }
+  static double noise_level(double rows, double cols, double ones) {
+    return std::sqrt(ones / rows) + std::sqrt(ones / cols);
   }
 
   /// Its rows have their columns in rising order.

@@ -29,16 +29,13 @@ uint64_t add_events(Writer& writer, Rows<data::NewEvent> events) {
     data::Intake intake(replica.dataset().names(), data.settings(), {});
     ReplayFilter replays(replica.marks());
     const Sieve sieve(replica.tombstones(), data.settings(), true);
-    for (size_t row = 0; row < events.count; ++row) {
-      at_row(row, [&] {
-        data::NewEvent event = events.at(row);
-        if ((event.source && !replays.is_new(*event.source, event.sequence)) || !sieve.admits(event)) {
-          ++skipped;
-        } else {
-          intake.add(event);
-        }
-      });
-    }
+    for_each_event(events, replica.dataset().names(), [&](data::NewEvent& event) {
+      if ((event.source && !replays.is_new(*event.source, event.sequence)) || !sieve.admits(event)) {
+        ++skipped;
+      } else {
+        intake.add(event);
+      }
+    });
     Writer::Records records;
     for (data::EventBlock& block : intake.finish()) records.push_back(store::pack_with_room(std::move(block)));
     if (const Marks raised = replays.raised(); !raised.empty()) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
+#include "base/error.hpp"
 #include "base/function_ref.hpp"
 #include "data/intake.hpp"
 #include "engine/writer.hpp"
@@ -15,6 +17,26 @@ struct Rows {
   size_t count;
   FunctionRef<Row(size_t)> at;
 };
+
+/// Calls `visit(event)` for each. Among millions of names, a lookup is two waits for memory. So the names of a few
+/// events are first looked up in a loop that does nothing else, where those waits overlap.
+template <class Visit>
+void for_each_event(Rows<data::NewEvent> events, const data::Names& names, Visit visit) {
+  std::array<data::NewEvent, 32> buffer;
+  for (size_t first = 0; first < events.count; first += buffer.size()) {
+    const std::span group(buffer.data(), std::min(buffer.size(), events.count - first));
+    for (size_t i = 0; i < group.size(); ++i) at_row(first + i, [&] { group[i] = events.at(first + i); });
+    const auto fetch = [&](data::Space space, auto name) {
+      constexpr size_t kNamesInCache = 32768;
+      if (names[space].size() < kNamesInCache) return;
+      for (const data::NewEvent& event : group) names[space].find((event.*name).value_or(""));
+    };
+    fetch(data::kUsers, &data::NewEvent::user);
+    fetch(data::kSessions, &data::NewEvent::session);
+    fetch(data::kItems, &data::NewEvent::item);
+    for (size_t i = 0; i < group.size(); ++i) at_row(first + i, [&] { visit(group[i]); });
+  }
+}
 
 struct NewAttributes {
   std::string_view id;

@@ -30,7 +30,7 @@ Doubt doubt_for(Measure measure, const ApproximateSearch::Doubts& doubts, const 
   const size_t level =
       std::ranges::find_if(kDepths, [&](size_t known) { return depth <= static_cast<double>(known); }) -
       kDepths.begin();
-  if (level == kDepths.size() || has_named_candidates(top.eligibility())) return {};
+  if (level == kDepths.size() || top.eligibility().has_named_candidates()) return {};
   const size_t place = ApproximateSearch::place_of(measure, level);
   const Doubt deeper = doubts[place];
   if (level == 0 || depth == static_cast<double>(kDepths[level])) return deeper;

@@ -49,6 +49,9 @@ class Eligibility {
            (selection_ == nullptr || selection_->contains(item));
   }
 
+  /// Whether the asker named the only items that may come back.
+  bool has_named_candidates() const { return required_ != 0; }
+
   /// Where it is restricted, scoring the distinct `candidates` one by one beats a search. It may not admit them all.
   bool is_restricted() const {
     return required_ != 0 || (selection_ != nullptr && selection_->count() <= snapshot_->count(data::kItems) / kNarrow);

@@ -78,7 +78,7 @@ void ExactSearch::search(std::span<const float> query, Measure measure, const It
   auto& scan = per_thread<Scan>();
   scan.start(coded_, query, measure, items, top);
   const Selection* const selection = top.eligibility().selection();
-  if (has_named_candidates(top.eligibility())) {
+  if (top.eligibility().has_named_candidates()) {
     auto& rows = per_thread<std::vector<Row>, ExactSearch>();
     list_rows(top.eligibility().candidates(), items, rows);
     scan.score(rows);
@@ -117,12 +117,6 @@ void ExactSearch::search_each(std::span<const std::span<const float>> queries, M
       goes_on |= scan.run(begin, std::min(begin + stretch, lengths_.size()), reach_of(scan, measure));
     if (!goes_on) return;
   }
-}
-
-bool has_named_candidates(const Eligibility& eligibility) {
-  const Selection* const selection = eligibility.selection();
-  return eligibility.is_restricted() &&
-         (selection == nullptr || eligibility.candidates().data() != selection->items().data());
 }
 
 }  // namespace recsys::index

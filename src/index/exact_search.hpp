@@ -33,7 +33,4 @@ class ExactSearch {
   Stamp stamp_ = new_stamp();
 };
 
-/// Whether the asker named the only items that may come back. A narrow filter is restricted too, but names none.
-bool has_named_candidates(const Eligibility& eligibility);
-
 }  // namespace recsys::index

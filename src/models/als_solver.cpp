@@ -44,7 +44,7 @@ void choose_options(const Totals& totals, Options& options) {
     options.set_real("unobserved_weight", 1.4 * std::sqrt(per_visitor / totals.items));
   if (options.real("regularization") == 0) {
     // A typical lambda shrinks singular values by as much, so it is set against those that mere noise would have.
-    const double noise_level = std::sqrt(per_visitor) + std::sqrt(per_item);  // As Sparse has it.
+    const double noise_level = data::Sparse::noise_level(totals.visitors, totals.items, totals.likes);
     const double a = options.real("unobserved_weight");
     const double typical_weight = std::sqrt((per_visitor + a * totals.items) * (per_item + a * totals.visitors));
     options.set_real("regularization", 0.45 * noise_level / typical_weight);

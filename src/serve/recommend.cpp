@@ -24,7 +24,8 @@ class Recommender {
     const Inquiry inquiry = question_.inquiry();
     picks_.clear();
     for (const Found& found : page) {
-      picks_.push_back({state.data.name(found.item), found.score, inquiry.name_of(found.source)});
+      const float score = found.source == kTrending ? found.score / state.data.trend_unit() : found.score;
+      picks_.push_back({state.data.name(found.item), score, inquiry.name_of(found.source)});
     }
     if (question_.rules().explaining_slot) explain_list(question_, page, picks_);
     return question_.answer(picks_);

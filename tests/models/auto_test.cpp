@@ -32,6 +32,14 @@ Events walks() {
 }  // namespace
 
 TEST_SUITE("auto") {
+  TEST_CASE("a ranker scores a query as it does a batch, also where a member's only score is zero") {
+    const Engine engine;
+    engine.add(Shop().events());
+    engine.train({{"model", "ensemble"}, {"options", {{"members", {"ease"}}}}});
+    const Ask ask{.history = {Shop::item(1)}, .candidates = Ids{Shop::item(1)}};
+    CHECK(engine.recommend(ask) == engine.recommend_batch({ask, ask})[0]);
+  }
+
   TEST_CASE("its recipe reproduces what it made, byte for byte") {
     const std::vector<std::pair<Events, Json>> searches{{walks(), {"item-knn", "als"}},
                                                         {walks(), {"gru4rec"}},

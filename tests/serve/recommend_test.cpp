@@ -19,6 +19,16 @@ Engine corner_shop() {
 
 }  // namespace
 
+TEST_CASE("a trending score is the likings' weight as of the newest event, however long the history") {
+  constexpr double kFortnight = 14 * 86400.0;
+  const Engine engine;
+  for (int fortnights = 0; fortnights <= 40; ++fortnights) {
+    engine.add({{.user = "u", .item = std::to_string(fortnights), .time = 1.5e9 + fortnights * kFortnight}});
+  }
+  const Answer answer = engine.recommend({.count = 3});
+  for (size_t rank = 0; rank < 3; ++rank) CHECK(answer.scores[rank] == doctest::Approx(std::pow(0.5, rank)));
+}
+
 TEST_CASE("an empty engine gives an empty answer") {
   CHECK(Engine().recommend({.user = "u", .history = {"i"}}) == Answer{.slot = "default", .unknown_ids = 2});
 }

@@ -194,7 +194,7 @@ void Slate::describe_member(Shortlist list, compute::View<float> features) const
   const float last = list.empty() ? 0 : list.back().score();
   float lead = FLT_MIN;  // Of the mean over the last.
   for (const index::Scored scored : list) lead += (scored.score() - last) / list.size();
-  const float floor = last - lead / 2;
+  const float floor = last - (lead - FLT_MIN) / 2;  // Half of FLT_MIN is a denormal, which only some threads flush.
   const auto features_of = [&](float rank, float score) {
     return std::array{-std::log(1 + rank), std::log(0.1F + (score - floor) / lead), score - best, std::asinh(score)};
   };

@@ -88,7 +88,7 @@ class Examiner {
 
   /// Leaves in `met_` the known items of the visitor's past and of the paper.
   void count_targets(const Paper& paper) {
-    met_.clear();
+    met_ = decltype(met_)();  // Clearing would cost every visitor what the largest took.
     past_.for_each_seen([&](ItemId item) { met_.insert(item); });
     for (size_t i = 0; i < paper.items.size(); ++i) {
       const auto item = known_.find<ItemId>(paper.items[i]);

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <map>
+#include <numeric>
 
 #include "models/factors/grid.hpp"
 #include "models/factors/like_filter.hpp"
@@ -174,13 +175,16 @@ TEST_SUITE("factor models") {
     Events events;
     std::vector<double> present;
     for (size_t u = 0; u < 100; ++u) {
+      std::vector<size_t> shelf(60);
+      std::iota(shelf.begin(), shelf.end(), 0);
+      random.shuffle(shelf);
       double level = 3;
       for (size_t sitting = 0; sitting < kSittings; ++sitting) {
         level += 0.25 * random.normal();
         const double mood = 0.2 * random.normal();
         for (size_t k = 0; k < kEach; ++k) {
           events.push_back({.user = Shop::user(u),
-                            .item = Shop::item((u + sitting * kEach + k) % 60),
+                            .item = Shop::item(shelf[sitting * kEach + k]),
                             .time = 1.6e9 + 864000.0 * sitting,
                             .rating = std::clamp(level + mood + 0.2 * random.normal(), 1.0, 5.0)});
         }
@@ -189,10 +193,10 @@ TEST_SUITE("factor models") {
     }
     const Engine engine = engine_with(events);
     const auto error_of = [&](const char* model) {
-      engine.train({{"model", model}});
+      engine.train({{"model", model}, {"options", {{"factors", 1}}}});
       double squares = 0;
       for (size_t u = 0; u < present.size(); ++u)
-        squares += std::pow(rating_of(engine, Shop::user(u), Shop::item((u + 50) % 60)) - present[u], 2);
+        squares += std::pow(rating_of(engine, Shop::user(u), Shop::item(u % 60)) - present[u], 2);
       return std::sqrt(squares / present.size());
     };
     // A Kalman filter that knew the variances would be off by 0.18, and the last sitting's mean by 0.22.

@@ -58,7 +58,7 @@ Weights train_bpmf(Training& training) {
   // A few ratings have little to find out, and very many leave the draws little room to differ.
   if (options.integer("epochs") == 0)
     options.set_integer("epochs",
-                        std::clamp<size_t>(std::min(matrix.size() / 100, 100'000'000 / matrix.size()), 50, 500));
+                        std::clamp<size_t>(std::min(matrix.size() / 100, 100'000'000 / matrix.size()), 100, 500));
   const Biases biases(matrix, false);
   Chain chain(Timelines::of(training, ratings, biases), choices_of(training.data, ratings), factors,
               Period::if_any(training), training.random.fork(0));

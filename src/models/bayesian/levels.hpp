@@ -41,7 +41,7 @@ class Levels {
   std::vector<float> offsets_;
   float first_mood_ = 0;
   float mood_precision_ = 20;
-  float step_precision_ = 20;  ///< Of a step over the whole period.
+  float step_precision_ = 1;  ///< Of a step over the whole period.
 };
 
 }  // namespace recsys::models

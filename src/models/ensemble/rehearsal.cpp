@@ -61,7 +61,7 @@ class CaseWriter {
     history_.load(whole_, visitor);
     held_.clear();
     likings_.clear();
-    first_likings_.clear();
+    first_likings_ = decltype(first_likings_)();  // Clearing would cost every visitor what the largest took.
     has_past_ = false;
     last_time_ = data::kUntimed;
     for (const EventIndex index : history_.events_by_time()) {

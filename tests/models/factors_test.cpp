@@ -168,40 +168,54 @@ TEST_SUITE("factor models") {
     }
   }
 
-  TEST_CASE("bpmf predicts from where a visitor's bias has got to, and not from a mood that passed") {
-    constexpr size_t kSittings = 8;
+  TEST_CASE("bpmf follows a visitor's bias through steps and moods, as a Kalman filter that knew their sizes would") {
     constexpr size_t kEach = 5;
+    constexpr double kSpread = 0.4;
+    constexpr double kStep = 0.2;
+    constexpr double kMood = 0.2;
+    constexpr double kNoise = 0.2;
     Random random(1);
     Events events;
-    std::vector<double> present;
+    std::vector<double> filtered;
+    std::vector<size_t> shelf(60);
+    std::iota(shelf.begin(), shelf.end(), 0);
     for (size_t u = 0; u < 100; ++u) {
-      std::vector<size_t> shelf(60);
-      std::iota(shelf.begin(), shelf.end(), 0);
       random.shuffle(shelf);
-      double level = 3;
-      for (size_t sitting = 0; sitting < kSittings; ++sitting) {
-        level += 0.25 * random.normal();
-        const double mood = 0.2 * random.normal();
-        for (size_t k = 0; k < kEach; ++k) {
-          events.push_back({.user = Shop::user(u),
-                            .item = Shop::item(shelf[sitting * kEach + k]),
-                            .time = 1.6e9 + 864000.0 * sitting,
-                            .rating = std::clamp(level + mood + 0.2 * random.normal(), 1.0, 5.0)});
+      std::array<double, 8> levels{};  // The past wanders away from the present.
+      levels.back() = 3 + kSpread * random.normal();
+      for (size_t i = levels.size() - 1; i > 0; --i) levels[i - 1] = levels[i] + kStep * random.normal();
+      double estimate = 0;
+      double variance = 1e9;
+      for (size_t sitting = 0; sitting < levels.size(); ++sitting) {
+        const double mood = kMood * random.normal();
+        double mean = 0;
+        for (const size_t item : std::span(shelf).subspan(sitting * kEach, kEach)) {
+          const double rating = std::clamp(levels[sitting] + mood + kNoise * random.normal(), 1.0, 5.0);
+          events.push_back(
+              {.user = Shop::user(u), .item = Shop::item(item), .time = 1.6e9 + 864000.0 * sitting, .rating = rating});
+          mean += rating / kEach;
         }
+        variance += kStep * kStep;
+        const double gain = variance / (variance + kMood * kMood + kNoise * kNoise / kEach);
+        estimate = std::lerp(estimate, mean, gain);
+        variance *= 1 - gain;
       }
-      present.push_back(level);
+      filtered.push_back(std::lerp(estimate, 3, variance / (variance + kSpread * kSpread)));
     }
     const Engine engine = engine_with(events);
-    const auto error_of = [&](const char* model) {
+    const auto distance_of = [&](const char* model) {
       engine.train({{"model", model}, {"options", {{"factors", 1}}}});
       double squares = 0;
-      for (size_t u = 0; u < present.size(); ++u)
-        squares += std::pow(rating_of(engine, Shop::user(u), Shop::item(u % 60)) - present[u], 2);
-      return std::sqrt(squares / present.size());
+      for (size_t u = 0; u < filtered.size(); ++u) {
+        double mean = 0;
+        for (const size_t item : shelf) mean += rating_of(engine, Shop::user(u), Shop::item(item)) / shelf.size();
+        squares += std::pow(mean - filtered[u], 2);
+      }
+      return std::sqrt(squares / filtered.size());
     };
-    // A Kalman filter that knew the variances would be off by 0.18, and the last sitting's mean by 0.22.
-    CHECK(error_of("bpmf") < 0.21);
-    CHECK(error_of("mf") > 0.3);
+    // The filter is itself 0.16 from the truth.
+    CHECK(distance_of("bpmf") < 0.09);
+    CHECK(distance_of("mf") > 0.2);
   }
 
   TEST_CASE("where there are no factors to find, they do no harm") {

@@ -46,7 +46,8 @@ struct OddShop {
     const size_t user = random.below(100) < kHeavyUsers ? random.below(kHeavyUsers) : random.below(users.size());
     const bool is_to_taste = user >= kHeavyUsers && random.below(4) != 0;
     const size_t taste = is_to_taste ? user % kTastes : random.below(kTastes);
-    const auto shelf = static_cast<size_t>(std::pow(random.uniform(), 2) * (items.size() / kTastes));
+    const size_t shelves = items.size() / kTastes;
+    const auto shelf = static_cast<size_t>(std::pow(random.uniform(), 2) * shelves);
     recsys_event event{.user = users[user].c_str(),
                        .session = sessions[4 * user + 4 * i / size].c_str(),
                        .item = items[shelf * kTastes + taste].c_str(),

@@ -24,7 +24,7 @@ RIVALS = {
     "ml-1m-next": ["sasrec"],
     "beauty-next": ["sasrec"],
     "ml-1m-topn": ["ease", "als"],
-    "gowalla": ["als", "item-knn"],
+    "gowalla": ["als", "sparse-ease"],
     "steam": ["ease"],
     "retail-future": ["ease", "als"],
     "diginetica": ["gru4rec"],

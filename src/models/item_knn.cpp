@@ -9,9 +9,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "base/error.hpp"
-#include "base/per_thread.hpp"
 #include "index/sums.hpp"
+#include "models/neighbour_table.hpp"
 #include "models/table.hpp"
 
 namespace recsys::models {
@@ -105,60 +104,13 @@ Weights train_item_knn(Training& training) {
   training.need_memory(16.0 * likes.matrix.size() + 8.0 * items * neighbours, "lower \"neighbours\"");
   const Graph graph(likes.matrix, training.options);
 
-  // A row ends at its first zero.
-  compute::Matrix<uint32_t> rows(items, neighbours);
-  compute::Matrix<float> similarities(items, neighbours);
+  NeighbourTable table(items, neighbours);
   training.in_steps("finding neighbours", items, [&](size_t begin, size_t end) {
     NeighbourFinder finder(graph);
-    for (Row item = begin; item < end; ++item) {
-      const auto found = finder.find(item, neighbours);
-      std::ranges::transform(found, rows[item].begin(), &index::Scored::number);
-      std::ranges::transform(found, similarities[item].begin(), &index::Scored::score);
-    }
+    for (Row item = begin; item < end; ++item) table.set(item, finder.find(item, neighbours));
   });
-
-  Weights weights;
-  put_ids(weights, likes.items, training.data);
-  weights.put("item.neighbours", std::move(rows));
-  weights.put("item.similarities", std::move(similarities));
-  return weights;
+  return std::move(table).weights(likes.items, training.data);
 }
-
-class ItemKnn final : public Model {
- public:
-  explicit ItemKnn(const Loading& loading)
-      : Model(loading),
-        neighbours_(weights().matrix<uint32_t>("item.neighbours", items().size())),
-        similarities_(weights().matrix("item.similarities", items().size(), neighbours_.cols)) {
-    const std::span all(neighbours_.data, neighbours_.rows * neighbours_.cols);
-    if (std::ranges::any_of(all, [&](Row row) { return row >= items().size(); })) {
-      fail(RECSYS_CORRUPT, "", "the model is damaged: an item has a neighbour that does not exist");
-    }
-  }
-
-  void recommend(const Query& query, index::TopK& top) const override { score(liked_basket(query.history), top); }
-
-  void similar(const Query& /*query*/, std::span<const ItemId> items, index::TopK& top) const override {
-    score(basket_of(items), top);
-  }
-
- private:
-  void score(const Basket& basket, index::TopK& top) const {
-    auto& sums = per_thread<index::Sums>();
-    sums.reset(items().size());
-    for (size_t i = 0; i < basket.rows.size(); ++i) {
-      const auto neighbours = neighbours_[basket.rows[i]];
-      const auto similarities = similarities_[basket.rows[i]];
-      const float weight = basket.weights[i];
-      for (size_t n = 0; n < neighbours.size() && similarities[n] > 0; ++n)
-        sums.add(neighbours[n], weight * similarities[n]);
-    }
-    sums.drain([&](Row row, float sum) { top.offer(items().id(row), sum); });
-  }
-
-  compute::View<const uint32_t> neighbours_;
-  compute::View<const float> similarities_;
-};
 
 }  // namespace
 
@@ -173,7 +125,7 @@ Kind item_knn() {
        Option::integer("max_history", 5000, 2, 1e9,
                        "Learn from the so many items that each visitor met last; the cost grows with its square.")},
       train_item_knn,
-      load<ItemKnn>};
+      load_neighbour_table};
 }
 
 }  // namespace recsys::models

@@ -12,6 +12,7 @@ Kind item_knn();
 Kind session_knn();
 Kind content();
 Kind ease();
+Kind sparse_ease();
 Kind als();
 Kind low_pass();
 Kind bpr();
@@ -51,7 +52,7 @@ std::span<const Kind> all_kinds() {
   // clang-format off
   static const auto& kinds = immortal(std::vector<Kind>{
       automatic(),
-      popular(), item_knn(), session_knn(), content(), ease(), indexed(als()), indexed(low_pass()),
+      popular(), item_knn(), session_knn(), content(), ease(), sparse_ease(), indexed(als()), indexed(low_pass()),
       indexed(bpr()), indexed(fism()), indexed(mf()), indexed(svdpp()), indexed(bpmf()),
       indexed(gmf()), indexed(mlp()), indexed(neumf()),
       indexed(autoencoder()), indexed(cdae()), indexed(autorec()), indexed(mult_dae()), indexed(mult_vae()),

@@ -105,6 +105,34 @@ TEST_CASE("popular counts visitors, and can halve them by age") {
   CHECK(engine.recommend({}).scores == std::vector{1.0, 0.75});
 }
 
+TEST_CASE("sparse-ease comes near the ridge regression on the normalised likes") {
+  constexpr double kLambda = 1;
+  constexpr double kPopularity = 0.3;
+  const auto degree = [](size_t item) { return dot(column(item), column(item)); };
+  // With both sides' degrees taken out in full, the largest eigenvalue is 1.
+  Dense rows = likes();
+  for (Vector& row : rows) {
+    const double activity = dot(row, row);
+    for (size_t item = 0; item < kItems; ++item) row[item] /= std::sqrt(activity * degree(item));
+  }
+  const Engine engine;
+  engine.import(like_events());
+  engine.train({{"model", "sparse-ease"},
+                {"options", {{"regularization", kLambda}, {"activity_discount", 1}, {"popularity", kPopularity}}}});
+  for (const size_t from : {size_t{0}, kItems - 1}) {
+    Vector targets;
+    for (const Vector& row : rows) targets.push_back(row[from]);
+    const Vector weights = ridge(rows, targets, Vector(kUsers, 1), kLambda);
+    const Answer answer = engine.recommend({.history = {Shop::item(from)}, .count = 5, .rules = kModelAlone});
+    REQUIRE(answer.items.size() == 5);
+    for (size_t rank = 0; rank < 5; ++rank) {
+      const size_t to = std::stoul(answer.items[rank].substr(5));
+      const double expected = weights[to] * std::pow(degree(to) / degree(from), kPopularity);
+      CHECK(answer.scores[rank] == doctest::Approx(expected).epsilon(0.03).scale(0));
+    }
+  }
+}
+
 TEST_CASE("item-knn sums the similarities of its formula") {
   const auto activity = [](size_t user) { return dot(likes()[user], likes()[user]); };
   for (const auto& [a, p] : {std::pair(0.0, 0.5), std::pair(0.75, 0.3)}) {

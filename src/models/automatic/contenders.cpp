@@ -41,6 +41,13 @@ size_t items_for_ease(const Means& means, double seconds) {
   return static_cast<size_t>(std::max(1.0, std::min({kMostItems, by_time, std::sqrt(means.memory_limit / 24.0)})));
 }
 
+/// Each item costs it a few passes over the likes, and it must learn twice.
+bool can_afford_sparse_ease(const data::Snapshot& data, const Means& means, double seconds) {
+  constexpr double kSecondsOfItemAndLike = 4e-10;
+  return kSecondsOfItemAndLike * data.count(data::kItems) * data.kept_event_count() / means.workers.threads() <
+         seconds / 5;
+}
+
 /// The likeliest to win comes first.
 std::vector<Contender> sequence_models(const data::Snapshot& data) {
   const Contender gru4rec{"gru4rec", kSequences, {{"factors", 2}, {"learning_rate", 2}, {"dropout", 1.6}}};
@@ -75,12 +82,15 @@ std::vector<Contender> list_contenders(const Rehearsal& rehearsal, const Means& 
   if (rehearsal.is_by_time()) all.push_back(session_knn_for(data));
   if (has_attributes(data, data::kItems)) all.push_back({"content", kLight, {{"decay", 1.5}, {"popularity", 4}}});
   if (is_step_by_step) all.insert(all.end(), sequential.begin() + 1, sequential.end());
+  const size_t most_for_ease = items_for_ease(means, seconds);
+  if (!is_step_by_step && data.count(data::kItems) > most_for_ease && can_afford_sparse_ease(data, means, seconds)) {
+    all.push_back({"sparse-ease",
+                   kLight,
+                   {{"neighbours", 2}, {"regularization", 2}, {"activity_discount", 1.4}, {"popularity", 1.3}}});
+  }
   all.push_back({"low-pass", kLight, {{"factors", 2}, {"popularity", 1.5}}});
   all.push_back({"als", kLight, {{"factors", 2}, {"unobserved_weight", 2.5}, {"regularization", 1.7}}});
-  all.push_back({"ease",
-                 kLight,
-                 {{"regularization", 3}, {"confidence_power", 2}},
-                 {{"max_items", items_for_ease(means, seconds)}}});
+  all.push_back({"ease", kLight, {{"regularization", 3}, {"confidence_power", 2}}, {{"max_items", most_for_ease}}});
 
   if (rehearsal.is_by_time() && !is_step_by_step) all.insert(all.end(), sequential.begin(), sequential.end());
 

@@ -379,24 +379,24 @@ void Dataset::digest_new_events() {
 }
 
 void Dataset::digest_up_to(EventIndex end) {
-  EventIndex next = std::exchange(digested_events_, end);
   const auto event_at = [&](EventIndex index) -> const Event& { return head_.event(index); };
-  const auto advance_to = [&](EventIndex stop) {
-    while (next < stop) {
-      constexpr EventIndex kAtOnce = 512;
-      const EventIndex count = std::min(stop - next, kAtOnce);
-      prefetch_lists(std::views::iota(next, next + count) | std::views::transform(event_at), &Event::item,
-                     by_item_->likings, *tables_);
-      for (const EventIndex last = next + count; next < last;) digest(next++);
+  const auto digest_range = [&](EventIndex first, EventIndex stop) {
+    constexpr EventIndex kAtOnce = 512;
+    for (EventIndex last = first; first < stop; first = last) {
+      last += std::min(stop - first, kAtOnce);
+      prefetch_lists(std::views::iota(first, last) | std::views::transform(event_at), &Event::item, by_item_->likings,
+                     *tables_);
+      for (EventIndex index = first; index < last; ++index) digest(index);
     }
   };
+  EventIndex next = std::exchange(digested_events_, end);
   for (auto turned = newest_first_imports_.lower_bound(next); turned != newest_first_imports_.lower_bound(end);
        ++turned) {
-    advance_to(turned->first);
-    for (EventIndex after = turned->second; after > next;) digest(--after);
+    digest_range(next, turned->first);
+    for (EventIndex after = turned->second; after > turned->first;) digest(--after);
     next = turned->second;
   }
-  advance_to(end);
+  digest_range(next, end);
 }
 
 void Dataset::look_up_types() {

@@ -21,6 +21,8 @@ if(RECSYS_SANITIZE)
   add_compile_options(-fsanitize=${RECSYS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RECSYS_SANITIZE})
   add_compile_definitions(RECSYS_SANITIZED)
+  # Clang objects to how GCC 12's own library writes stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(RECSYS_SANITIZE STREQUAL "thread")
   add_compile_definitions(RECSYS_THREAD_SANITIZED)

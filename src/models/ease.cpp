@@ -9,6 +9,7 @@
 #include "base/per_thread.hpp"
 #include "compute/inverse.hpp"
 #include "compute/vectors.hpp"
+#include "models/graph.hpp"
 #include "models/table.hpp"
 
 namespace recsys::models {
@@ -50,15 +51,8 @@ compute::SymmetricMatrix ridge_gram(const Training& training, const data::Sparse
 
 Weights train_ease(Training& training) {
   Options& options = training.options;
-  data::Interactions likes = training.likes();
-  const size_t liked_items = likes.items.size();
-  likes.keep_most_popular(options.integer("max_items"));
+  data::Interactions likes = likes_of_top_items(training);
   const size_t items = likes.items.size();
-  if (items < liked_items) {
-    training.notes.push_back(
-        fmt::format("ease ranks only the {} most liked of {} items (\"max_items\"); als and item-knn rank all", items,
-                    liked_items));
-  }
   const size_t width = compute::round_up(items, compute::kLanes);
   training.need_memory(compute::SymmetricMatrix::bytes_for(items) + 4.0 * items * width + 24.0 * likes.matrix.size(),
                        "lower \"max_items\"");

@@ -128,6 +128,7 @@ ItemSearch::~ItemSearch() = default;
 
 void ItemSearch::search(std::span<const float> query, index::Measure measure, const index::ItemRows& items,
                         index::TopK& top) const {
+  if (!compute::all_finite(query)) return;  // Weights that are finite can still overflow.
   if (parts_->listener != nullptr) {
     parts_->listener->assign(query.begin(), query.end());
   } else if (parts_->approximate) {

@@ -12,6 +12,7 @@
 #include "compute/matmul.hpp"
 #include "compute/products.hpp"
 #include "compute/vectors.hpp"
+#include "models/graph.hpp"
 #include "models/neural/fitting.hpp"
 #include "models/vector_model.hpp"
 
@@ -21,22 +22,9 @@ namespace {
 using compute::Matrix;
 using compute::View;
 
-/// Replaces each entry by one over the roots of its row's and its column's degrees.
-void normalise(data::Sparse& likes, std::span<const uint32_t> degrees) {
-  for (Row visitor = 0; visitor < likes.rows(); ++visitor) {
-    for (uint32_t i = likes.starts[visitor]; i < likes.starts[visitor + 1]; ++i) {
-      likes.values[i] = 1 / std::sqrt(static_cast<float>(likes.size(visitor) * degrees[likes.columns[i]]));
-    }
-  }
-}
-
 void multiply(const data::Sparse& sparse, View<const float> dense, View<float> out, compute::Workers& workers) {
-  workers.run_ranges(sparse.rows(), 256, [&](size_t begin, size_t end) {
-    for (Row row = begin; row < end; ++row) {
-      std::ranges::fill(out[row], 0.0F);
-      compute::add_rows(dense, sparse.columns_of(row), sparse.values_of(row).data(), out[row].data());
-    }
-  });
+  workers.run_ranges(sparse.rows(), 256,
+                     [&](size_t begin, size_t end) { multiply_rows(sparse, dense, out, begin, end); });
 }
 
 /// The triangular T for which T' gram T is the identity: Gram-Schmidt under that inner product. A direction that those
@@ -82,7 +70,7 @@ Weights train_low_pass(Training& training) {
   training.need_memory(16.0 * by_visitor.size() + 4.0 * width * (by_visitor.rows() + 3 * items + 20.0 * width),
                        "lower \"factors\"");
   const std::vector<uint32_t> degrees = likes.item_counts();
-  normalise(by_visitor, degrees);
+  normalise(by_visitor, degrees, 1);
   const data::Sparse by_item = by_visitor.transposed();
 
   // Subspace iteration. The columns past `factors` start as zeros, and so stay zeros.

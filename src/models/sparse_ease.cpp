@@ -14,6 +14,7 @@
 
 #include "compute/products.hpp"
 #include "compute/vectors.hpp"
+#include "models/graph.hpp"
 #include "models/neighbour_table.hpp"
 #include "models/table.hpp"
 
@@ -30,12 +31,7 @@ class Gram {
  public:
   Gram(data::Sparse likes, std::span<const uint32_t> degrees, double activity_discount)
       : by_visitor_(std::move(likes)) {
-    for (Row visitor = 0; visitor < by_visitor_.rows(); ++visitor) {
-      const double weight = std::pow(by_visitor_.size(visitor), -activity_discount);
-      for (uint32_t i = by_visitor_.starts[visitor]; i < by_visitor_.starts[visitor + 1]; ++i) {
-        by_visitor_.values[i] = static_cast<float>(std::sqrt(weight / degrees[by_visitor_.columns[i]]));
-      }
-    }
+    normalise(by_visitor_, degrees, activity_discount);
     by_item_ = by_visitor_.transposed();
     const float scale = 1 / std::sqrt(largest_eigenvalue());
     for (data::Sparse* factor : {&by_visitor_, &by_item_}) compute::scale_add(0, factor->values, scale, factor->values);
@@ -44,25 +40,23 @@ class Gram {
   size_t visitors() const { return by_visitor_.rows(); }
   size_t items() const { return by_item_.rows(); }
 
-  /// Replaces `columns` by G times them, plus `diagonal` times G's own columns from `first` on.
+  /// A step of Horner's rule: replaces `columns`, which are not read if they `are_zero`, by G times them, plus
+  /// `diagonal` times G's own columns from `first` on.
   void step(View<float> columns, bool are_zero, Row first, float diagonal, View<float> of_visitors) const {
-    std::fill_n(of_visitors.data, of_visitors.rows * of_visitors.cols, 0.0F);
-    if (!are_zero) add_product(by_visitor_, columns, of_visitors);
+    if (are_zero) {
+      std::fill_n(of_visitors.data, of_visitors.rows * of_visitors.cols, 0.0F);
+    } else {
+      multiply_rows(by_visitor_, columns, of_visitors, 0, visitors());
+    }
     for (Row item = first; item < std::min(items(), first + columns.cols); ++item) {
       for (uint32_t i = by_item_.starts[item]; i < by_item_.starts[item + 1]; ++i) {
         of_visitors[by_item_.columns[i]][item - first] += diagonal * by_item_.values[i];
       }
     }
-    std::fill_n(columns.data, columns.rows * columns.cols, 0.0F);
-    add_product(by_item_, of_visitors, columns);
+    multiply_rows(by_item_, of_visitors, columns, 0, items());
   }
 
  private:
-  static void add_product(const data::Sparse& sparse, View<const float> dense, View<float> out) {
-    for (Row row = 0; row < sparse.rows(); ++row)
-      compute::add_rows(dense, sparse.columns_of(row), sparse.values_of(row).data(), out[row].data());
-  }
-
   float largest_eigenvalue() const {
     constexpr int kPowers = 12;
     Matrix<float> vector(items());
@@ -92,7 +86,7 @@ std::array<float, 3> inverse_as_quadratic(double lambda) {
 
 Weights train_sparse_ease(Training& training) {
   const Options& options = training.options;
-  data::Interactions likes = training.likes();
+  data::Interactions likes = likes_of_top_items(training);
   const size_t items = likes.items.size();
   const size_t neighbours = std::min<size_t>(options.integer("neighbours"), items);
   const double working_floats = kColumnsAtOnce * (2.0 * items + likes.matrix.rows()) * training.workers.threads();
@@ -138,8 +132,8 @@ Kind sparse_ease() {
       {Option::integer("neighbours", 300, 1, 10000, "How many of each item's weights to keep."),
        Option::real("regularization", 0.4, 0.05, 100, "Higher is nearer to item-knn."),
        Option::real("activity_discount", 0.6, 0, 2, "How much less a visitor who likes a lot says about each pair."),
-       Option::real("popularity", 0.35, 0, 1,
-                    "How much popular items are raised, and rare ones in the history count.")},
+       Option::real("popularity", 0.35, 0, 1, "How much popular items are raised, and rare ones in the history count."),
+       Option::integer("max_items", 100000, 1, 1e7, "Rank only the most liked so many.")},
       train_sparse_ease,
       load_neighbour_table};
 }

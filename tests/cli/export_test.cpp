@@ -56,7 +56,7 @@ void fill(const Sandbox& sandbox) {
                    {"type", word}, {"text", word},    {"context", {{word, word}}}};
     if (events.empty()) event["recsys_export"] = note;
     events += event.dump() + '\n';
-    const Value attributes = {{"'" + std::regex_replace(word, std::regex(R"(\\)"), R"(\\)"), word},
+    const Value attributes = {{std::string("'").append(std::regex_replace(word, std::regex(R"(\\)"), R"(\\)")), word},
                               {"list", {word, ""}},
                               {"mixed", items.size() % 2 == 0 ? Value(word) : Value(-1.5)}};
     const std::string rest = ',' + attributes.dump().substr(1, attributes.dump().size() - 2) +

@@ -128,7 +128,7 @@ double TimeColumn::read(const Cell& cell) {
       return unit_ == &kSpreadsheetDays ? std::round(seconds * 1e3) / 1e3 : seconds;
     }
     last_date_ = text;
-    last_seconds_ = pattern_.empty() ? parse_date(last_date_, *day_order_) : parse_date(last_date_, pattern_);
+    last_seconds_ = pattern_.empty() ? parse_date(last_date_, day_order_) : parse_date(last_date_, pattern_);
   }
   if (last_seconds_) return *last_seconds_;
   if (!pattern_.empty()) throw BadText(fmt::format("{} is not a date of the form {}", cite(text), pattern_));

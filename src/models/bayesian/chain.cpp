@@ -93,6 +93,7 @@ Chain::Chain(Timelines by_visitor, const data::Sparse& choices, size_t factors, 
       visitors_(std::move(by_visitor), choices.transposed(), factors, period, period.sitting(), random.fork(0)),
       items_(visitors_.timelines.transposed(choices.cols, visitors_.twins), as_features_of_items(choices), factors,
              period, period.length() / kBucketsOfItem, random.fork(1)) {
+  // Until now, the visitors held the twins of the items, which did not exist yet.
   items_.twins = std::exchange(visitors_.twins, std::vector<uint32_t>(visitors_.twins.size()));
   for (uint32_t i = 0; i < items_.twins.size(); ++i) visitors_.twins[items_.twins[i]] = i;
 }

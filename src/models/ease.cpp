@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/error.hpp"
 #include "base/per_thread.hpp"
 #include "compute/inverse.hpp"
 #include "compute/vectors.hpp"

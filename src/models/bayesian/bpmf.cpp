@@ -8,6 +8,7 @@
 #include "models/bayesian/chain.hpp"
 #include "models/factors/descent.hpp"
 #include "models/factors/svdpp.hpp"
+#include "models/neural/fitting.hpp"
 #include "models/table.hpp"
 
 namespace recsys::models {
@@ -56,9 +57,7 @@ Weights train_bpmf(Training& training) {
   training.need_memory(88.0 * matrix.size() + 28.0 * padded(factors + 2) * (matrix.rows() + matrix.cols),
                        "lower \"factors\"");
   // A few ratings have little to find out, and very many leave the draws little room to differ.
-  if (options.integer("epochs") == 0)
-    options.set_integer("epochs",
-                        std::clamp<size_t>(std::min(matrix.size() / 100, 100'000'000 / matrix.size()), 100, 500));
+  chosen(options, "epochs", std::clamp<size_t>(std::min(matrix.size() / 100, 100'000'000 / matrix.size()), 100, 500));
   const Biases biases(matrix, false);
   Chain chain(Timelines::of(training, ratings, biases), choices_of(training.data, ratings), factors,
               Period::if_any(training), training.random.fork(0));

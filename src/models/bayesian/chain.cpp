@@ -8,6 +8,7 @@
 #include "compute/vectors.hpp"
 #include "models/bayesian/draws.hpp"
 #include "models/factors/descent.hpp"
+#include "models/graph.hpp"
 
 namespace recsys::models {
 namespace {
@@ -21,10 +22,9 @@ constexpr double kBucketsOfItem = 16;
 
 /// By visitor: the items that they chose, each weighted by the root of how many did.
 data::Sparse as_features_of_items(data::Sparse choices) {
-  std::vector<float> counts(choices.cols);
+  std::vector<uint32_t> counts(choices.cols);
   for (const Row item : choices.columns) ++counts[item];
-  std::ranges::transform(choices.columns, choices.values.begin(),
-                         [&](Row item) { return 1 / std::sqrt(counts[item]); });
+  normalise(choices, counts, 0);
   return choices;
 }
 

@@ -22,10 +22,8 @@ void draw_precisions(compute::View<const float> values, std::span<float> precisi
 
 Prior::Prior(data::Sparse holders, size_t used, size_t width)
     : holders_(std::move(holders)),
-      used_(used),
       anchors_(holders_.cols, width),
       inputs_(holders_.rows(), width),
-
       precisions_(used, kFirstPrecision),
       input_precisions_(used, 3 * kFirstPrecision) {}
 
@@ -48,7 +46,7 @@ void Prior::sample_inputs(compute::View<float> rest, Random& random) {
     const float squares = compute::dot(weights, weights);
     std::ranges::fill(sums, 0.0F);
     compute::add_rows(rest, holders_.columns_of(feature), weights.data(), sums.data());
-    for (size_t col = 0; col < used_; ++col) {
+    for (size_t col = 0; col < precisions_.size(); ++col) {
       float& input = inputs_[feature][col];
       const float drawn =
           Belief{precisions_[col] * (sums[col] + squares * input), precisions_[col] * squares + input_precisions_[col]}
@@ -60,7 +58,7 @@ void Prior::sample_inputs(compute::View<float> rest, Random& random) {
 }
 
 void Prior::sample_mean_bias(compute::View<float> rest, Random& random) {
-  const size_t col = used_ - 1;
+  const size_t col = precisions_.size() - 1;
   double sum = 0;
   for (size_t row = 0; row < rest.rows; ++row) sum += rest[row][col] += mean_bias_;
   mean_bias_ = Belief{precisions_[col] * static_cast<float>(sum), precisions_[col] * (rest.rows + 1.0F)}.draw(random);

@@ -27,7 +27,6 @@ class Prior {
   void sample_mean_bias(compute::View<float> rest, Random& random);
 
   data::Sparse holders_;
-  size_t used_;
   compute::Matrix<float> anchors_;
   compute::Matrix<float> inputs_;
   float mean_bias_ = 0;

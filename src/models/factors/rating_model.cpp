@@ -44,9 +44,13 @@ void RatingModel::rate_by(std::span<const float> vector, std::span<const ItemId>
 
 bool RatingModel::fold_in(data::History& history, std::span<float> vector) const {
   const bool is_anchored = add_anchor(history, vector);
-  const bool has_ratings = !rated_basket(history).rows.empty();
-  Basket& basket = has_ratings ? residual_basket(history) : liked_basket(history);
-  if (!has_ratings) std::ranges::fill(basket.weights, kResidualOfLike);
+  Basket& basket = rated_basket(history);
+  const bool has_ratings = !basket.rows.empty();
+  if (has_ratings) {
+    to_residuals(history, basket);
+  } else {
+    std::ranges::fill(liked_basket(history).weights, kResidualOfLike);  // It is the same basket.
+  }
   if (basket.rows.empty() && !is_anchored) return false;
 
   const size_t count = std::min(basket.rows.size(), kMostRatings);
@@ -56,13 +60,11 @@ bool RatingModel::fold_in(data::History& history, std::span<float> vector) const
   return true;
 }
 
-Basket& RatingModel::residual_basket(data::History& history) const {
-  Basket& basket = rated_basket(history);
+void RatingModel::to_residuals(data::History& /*history*/, Basket& basket) const {
   for (size_t i = 0; i < basket.rows.size(); ++i) {
     basket.weights[i] =
         static_cast<float>((basket.weights[i] - mean_) / unit_) - item_vectors()[basket.rows[i]][factors_];
   }
-  return basket;
 }
 
 float RatingModel::penalty(float ratings) const { return rating_penalty(ratings, regularization_); }

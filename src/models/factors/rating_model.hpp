@@ -22,8 +22,8 @@ class RatingModel : public VectorModel, public Rater {
 
   bool fold_in(data::History& history, std::span<float> vector) const override;
 
-  /// Each rated item that the model knows, with what the mean and its bias leave of the rating.
-  virtual Basket& residual_basket(data::History& history) const;
+  /// Replaces each rating of the history's `rated_basket` by what the mean and its item's bias leave of it.
+  virtual void to_residuals(data::History& history, Basket& basket) const;
 
   /// The weight of the squared distance of z from its anchor, beside the squared errors of so many ratings.
   virtual float penalty(float ratings) const;

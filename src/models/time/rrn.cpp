@@ -67,9 +67,10 @@ class Rrn final : public Svdpp {
   }
 
   /// As in training, the stationary vector is fitted to what the networks leave.
-  Basket& residual_basket(data::History& history) const override {
+  void to_residuals(data::History& history, Basket& basket) const override {
     const std::span<const Rating> ratings = window(reader_.read(history, INFINITY, kMostRatings));
-    Basket& basket = basket_of({});
+    basket.rows.clear();
+    basket.weights.clear();
     for (const Rating& rating : ratings) {
       basket.rows.push_back(rating.other);
       basket.weights.push_back(rating.value - item_vectors()[rating.other][factors()]);
@@ -81,7 +82,6 @@ class Rrn final : public Svdpp {
         basket.weights[i] -= courses_.score(replay.past[step], ratings[i].other, ratings[i].time);
       }
     }
-    return basket;
   }
 
   Encoding encoding_;

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 
 #include "cli/errors.hpp"
@@ -78,7 +79,15 @@ Command* parse_arguments(int argc, const char* const* argv, std::span<const std:
   app.require_subcommand(0, 1);
   app.footer(kFirstSteps);
   std::vector<CLI::App*> parsers;
-  for (const auto& command : commands) parsers.push_back(add_command(app, command->usage()));
+  std::vector<std::string> names;
+  for (const auto& command : commands) {
+    parsers.push_back(add_command(app, command->usage()));
+    names.push_back(parsers.back()->get_name());
+  }
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+    throw UsageError(
+        fmt::format("{} is not a command; --help describes these: {}", cite(argv[1]), fmt::join(names, ", ")));
+  }
 
   try {
     app.parse(argc, argv);

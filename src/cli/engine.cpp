@@ -77,6 +77,9 @@ void Engine::warn_about_rules(const char* rules) const {
   for (const Json& warning : report.at("warnings")) {
     fmt::print(stderr, "recsys: warning: {}\n", printable(warning.at("message").get<std::string>()));
   }
+  if (report["warnings"].empty() && report.at("passing") == 0 && report.at("items") > 0) {
+    fmt::print(stderr, "recsys: warning: no item passes the filter\n");
+  }
 }
 
 Json Engine::describe() const {

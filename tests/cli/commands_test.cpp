@@ -63,7 +63,7 @@ TEST_CASE("commands that only read, and failed ones, create no database") {
 
 TEST_CASE_FIXTURE(Shop, "bad usage exits with 2") {
   check_says(run({}), 2, {"import"});
-  check_says(run({"imprt"}), 2, {"imprt"});
+  check_says(run({"imprt"}), 2, {"\"imprt\" is not a command", "import, train"});
   check_says(run({"import", "db"}), 2, {"FILE"});
   check_says(run({"import", "db", "data", "--items", "--users"}), 2, {"not both"});
   check_says(run({"import", "db", "data", "--columns", "usr,item"}), 2, {"usr"});
@@ -149,7 +149,7 @@ TEST_CASE("config changes the named settings alone") {
   check_says(sandbox.run({"config", "db", "event_types.wishlist=2", "default_rules.seen=allow", "rating_scale=[0,10]"}),
              0, {});
   check_says(sandbox.run({"config", "db", "event_types.wishlist.values=total", "default_rules.slot=default"}), 0,
-             {"rating_scale"});
+             {"rating_scale", "event_types.cart  ", "event_types.wishlist.values  total"});
   const Value settings = sandbox.run({"config", "db", "--json"}).json();
   CHECK(settings["event_types"]["wishlist"] == Value::parse(R"({"weight": 2, "values": "total"})"));
   CHECK(settings["default_rules"] == Value::parse(R"({"seen": "allow", "slot": "default"})"));
@@ -182,6 +182,37 @@ TEST_CASE_FIXTURE(Shop, "every rule is a flag, reasons are printed as text, and 
   CHECK(warns(run({"recommend", "db", "--filter", R"({"prize": 5})"}), R"(did you mean "price")"));
   CHECK(warns(run({"config", "db", R"(default_rules.filter={"price": "5"})"}), "with strings"));
   check_says(run({"recommend", "db", "--filter", R"({"price": {"$less": 5}})"}), 2, {"filter.price"});
+}
+
+TEST_CASE_FIXTURE(Shop, "a report's recipe trains the same model again") {
+  const Value recipe =
+      run({"train", "db", "--model", "als", "--set", "factors=4", "--seed", "9", "--json"}).json()["recipe"];
+  const Value answer = run({"recommend", "db", "--user", "1", "--json"}).json()["items"];
+  CHECK(run({"train", "db", "--model", recipe.dump(), "--json"}).json()["recipe"] == recipe);
+  CHECK(run({"recommend", "db", "--user", "1", "--json"}).json()["items"] == answer);
+}
+
+TEST_CASE("info describes one model") {
+  const Sandbox sandbox;
+  const Value all = sandbox.run({"info", "--models", "--json"}).json();
+  CHECK(sandbox.run({"info", "--model", "als", "--json"}).json() == Value{{"als", all["als"]}});
+  check_says(sandbox.run({"info", "--model", "asl"}), 2, {"asl"});
+}
+
+TEST_CASE_FIXTURE(Shop, "a filter that nothing passes is named as the cause of an empty list") {
+  check_says(import("item,room\nmug,Kitchen\n", {"--items"}), 0, {});
+  CHECK(run({"recommend", "db", "--filter", R"({"room": "kitchen"})"}).err.find("no item passes") != std::string::npos);
+  CHECK(run({"recommend", "db", "--filter", R"({"room": "Kitchen"})"}).err.empty());
+}
+
+TEST_CASE("a rating for an unknown id, and events that a setting erased, do not pass in silence") {
+  const Sandbox sandbox;
+  check_says(sandbox.import("user,item,rating,time\n1,a,5,2001-01-01\n2,a,3,2001-01-02\n2,b,1,\n"), 0, {});
+  check_says(sandbox.run({"train", "db", "--model", "mf"}), 0, {});
+  CHECK(sandbox.run({"recommend", "db", "--user", "1", "--predict", "b"}).err.empty());
+  CHECK(sandbox.run({"recommend", "db", "--user", "1", "--predict", "b,c"}).err.find("1 unknown id") !=
+        std::string::npos);
+  CHECK(sandbox.run({"config", "db", "retain_days=30"}).err == "recsys: erased 2 events older than retain_days\n");
 }
 
 }  // namespace recsys::cli

@@ -58,4 +58,20 @@ TEST_CASE("a bad attribute file says where") {
   check_refused("{\"item\": 1}\n{\"item\": 2, \"box\": {\"width\": 3}}\n", {"--items"}, {"line 2", "box"});
 }
 
+TEST_CASE("amounts in one currency are numbers") {
+  CHECK(item_attributes("id;dollars;euros;mixed;level\n"
+                        "a;$1,234.50;1.234,50\u00a0€;$5;$\n"
+                        "b;$ 7;7 €;5 €;$$\n") == Value::parse(R"([
+    {"dollars": 1234.5, "euros": 1234.5, "mixed": "$5", "level": "$"},
+    {"dollars": 7, "euros": 7, "mixed": "5 €", "level": "$$"}])"));
+  CHECK(item_attributes("id,price\na,$5\n", {"--string", "price"})[0]["price"] == "$5");
+}
+
+TEST_CASE("lists may have another separator, which the report suggests") {
+  const std::string content = "id,tags\na,\"sale, new\"\n";
+  check_says(Sandbox().import(content, {"--items"}), 0, {"--list-separator ,"});
+  CHECK(item_attributes(content, {"--list-separator", ","})[0]["tags"] == Value::array({"sale", "new"}));
+  check_says(Sandbox().import(content, {"--items", "--list-separator", "comma"}), 2, {"one ASCII character"});
+}
+
 }  // namespace recsys::cli

@@ -211,4 +211,43 @@ TEST_CASE("a dry run shows the reading, judges by the database's settings, and w
   CHECK(sandbox.stored("events").empty());
 }
 
+TEST_CASE("UTF-16 is known by its byte order mark, as spreadsheets save it") {
+  for (const bool big_endian : {false, true}) {
+    std::string content;
+    for (const char16_t unit : std::u16string_view(u"\uFEFFuser\titem\r\nzoë\t茶\r\n")) {
+      for (const int shift : {big_endian ? 8 : 0, big_endian ? 0 : 8}) content += static_cast<char>(unit >> shift);
+    }
+    CHECK(imported(content) == Value::parse(R"([{"user": "zoë", "item": "茶", "type": "view"}])"));
+  }
+}
+
+TEST_CASE("a file of another kind is named for what it is") {
+  check_refused("PK\x03\x04\x14\xFF", {}, {"spreadsheet", "CSV"});
+  check_refused("PAR1\x15\x04\xFF", {"--encoding", "latin1"}, {"Parquet"});
+  check_refused("sku,price\na,1\n", {}, {"--items"});
+  check_refused("customer,age\na,1\n", {}, {"--users"});
+  const Sandbox sandbox;
+  check_says(sandbox.import("user,item\nu,i\n"), 0, {});
+  check_says(sandbox.run({"import", "data", "db"}), 1, {"the database is named first"});
+}
+
+TEST_CASE("the rows of a log that are not about items can be left out") {
+  const std::string log = R"({"player": 1, "event": "login"}
+                             {"player": 1, "event": "purchase", "item": "sword"}
+                             {"player": 1, "event": "drop", "item": "sword"})";
+  const Words flags = {"--drop-type", "login", "--drop-type", "drop"};
+  check_refused(log, {}, {"line 1", "--drop-type"});
+  check_refused(log, {"--drop-type", "login"}, {"line 3", "--drop-type"});
+  check_refused("user,item\nu,i\n", flags, {"no column holds the type"});
+  CHECK(imported(log, flags) == Value::parse(R"([{"user": "1", "item": "sword", "type": "purchase"}])"));
+  check_says(Sandbox().import(log, {"--drop-type", "login", "--drop-type", "drop", "--dry-run"}), 0,
+             {"Left out 2 rows", "found 1 event"});
+}
+
+TEST_CASE("the report says when it took the events for views") {
+  check_says(Sandbox().import("user,item\nu,i\n"), 0, {"each event is a view", "--type"});
+  CHECK(!Sandbox().import("user,item\nu,i\n", {"--type", "purchase", "--json"}).json().contains("assumed_type"));
+  CHECK(!Sandbox().import("user,item,rating\nu,i,4\n", {"--json"}).json().contains("assumed_type"));
+}
+
 }  // namespace recsys::cli

@@ -85,4 +85,23 @@ TEST_CASE("the page overwrites no input, and a path that cannot be written is re
   CHECK(shop.stored("events").size() == 240);
 }
 
+TEST_CASE("the page has the metrics of generated text") {
+  const Sandbox sandbox;
+  std::string reviews = "user,item,rating,text\n";
+  for (int k = 0; k < 600; ++k) {
+    const int item = (k + k / 60) % 12;
+    reviews += fmt::format("u{},i{},{},I like the {}. It is {}.\n", k % 60, item, 3 + k % 3,
+                           std::array{"tone", "price", "size", "strap"}[item % 4], k % 3 == 0 ? "fine" : "good");
+  }
+  check_says(sandbox.import(reviews), 0, {});
+  const Value report =
+      sandbox.run({"evaluate", "db", "--model", "hss epochs=1", "--report", "page.html", "--no-curves", "--json"})
+          .json();
+  std::string row = "<td>rouge1";
+  for (const Value& writer : report["writing"]["writers"]) {
+    row += fmt::format("<td>{:.3g}", writer["metrics"]["rouge1"].get<double>());
+  }
+  CHECK(count_in(test::read_file(sandbox.path("page.html")), row + '\n') == 1);
+}
+
 }  // namespace recsys::cli

@@ -24,6 +24,11 @@ void configure(const Engine& engine, const std::vector<std::string>& assignments
     apply_assignment(changes, assignment);
   }
   call(recsys_configure, engine.get(), to_text(changes).c_str());
+  if (changes.contains("retain_days")) {
+    const std::int64_t erased =
+        description["events"].get<std::int64_t>() - engine.describe()["events"].get<std::int64_t>();
+    if (erased > 0) fmt::print(stderr, "recsys: erased {} older than retain_days\n", count_of(erased, "event"));
+  }
   if (changes.contains("default_rules")) engine.warn_about_rules(nullptr);
 }
 
@@ -53,6 +58,10 @@ class Config : public Command {
     if (json_) {
       fmt::print("{}\n", to_text(settings));
     } else {
+      // Most types are shown as they are usually written: by their weight alone.
+      for (Json& type : settings["event_types"]) {
+        if (type["values"] == "add") type = Json(type["weight"]);
+      }
       Table table;
       table.add_flattened(settings);
       table.print();

@@ -38,20 +38,9 @@ void print_metrics(const Json& models, const Cells& metrics) {
   table.print();
 }
 
-// A row for each figure, and a column for each writer.
 void print_writing(const Json& writing) {
   Table table;
-  Cells heading{"against " + count_of(writing["cases"], "held-out review")};
-  for (const Json& writer : writing["writers"]) heading.push_back(writer["name"]);
-  table.add(heading);
-  for (const char* metric :
-       {"bleu1", "bleu4", "precision4", "rouge1", "rouge2", "rougeL", "rougeSU4", "feature_coverage", "feature_match",
-        "distinct", "features_used", "feature_overlap", "words", "answered"}) {
-    Cells row{metric};
-    for (const Json& writer : writing["writers"])
-      row.push_back(fmt::format("{:.3g}", writer["metrics"][metric].get<double>()));
-    table.add(row);
-  }
+  for (const Cells& row : writing_rows(writing)) table.add(row);
   fmt::print("\n");
   table.print();
 }
@@ -129,6 +118,19 @@ std::vector<Cells> metric_names(const Json& report) {
     for (std::string& metric : names.back()) metric += '@' + cell_text(cutoff);
   }
   return names;
+}
+
+std::vector<Cells> writing_rows(const Json& writing) {
+  std::vector<Cells> rows{Cells{"against " + count_of(writing["cases"], "held-out review")}};
+  for (const Json& writer : writing["writers"]) rows[0].push_back(writer["name"]);
+  for (const char* metric :
+       {"bleu1", "bleu4", "precision4", "rouge1", "rouge2", "rougeL", "rougeSU4", "feature_coverage", "feature_match",
+        "distinct", "features_used", "feature_overlap", "words", "answered"}) {
+    Cells& row = rows.emplace_back(Cells{metric});
+    for (const Json& writer : writing["writers"])
+      row.push_back(fmt::format("{:.3g}", writer["metrics"][metric].get<double>()));
+  }
+  return rows;
 }
 
 std::string with_margin(const Json& estimate, bool with_sign) {

@@ -42,7 +42,9 @@ class Import : public Command {
     };
     std::ranges::move(event_file_arguments(options_), std::back_inserter(arguments));
     arguments.push_back({"--list", "COLUMN", &options_.lists,
-                         "An attribute to split at |, as tags, genres and categories are; repeatable"});
+                         "An attribute that is a list, as tags, genres and categories are; repeatable"});
+    arguments.push_back(
+        {"--list-separator", "CHARACTER", &options_.list_separator, "What parts the elements of a list (default: |)"});
     arguments.push_back(
         {"--string", "COLUMN", &options_.strings, "An attribute to keep as text, whatever it looks like; repeatable"});
     return {"import",
@@ -70,12 +72,18 @@ class Import : public Command {
   void check_flags() const {
     if (items_ && users_) throw UsageError("pass --items or --users, not both");
     const bool event_flags =
-        !(options_.type + options_.negative_type + options_.order_by + options_.date_format).empty();
-    const bool attribute_flags = !options_.lists.empty() || !options_.strings.empty();
+        !(options_.type + options_.negative_type + options_.order_by + options_.date_format).empty() ||
+        !options_.dropped_types.empty();
+    const bool attribute_flags =
+        !options_.lists.empty() || !options_.list_separator.empty() || !options_.strings.empty();
     if (what() != "event" && event_flags) {
-      throw UsageError("--type, --negative-type, --order-by and --date-format are for events, not --items or --users");
+      throw UsageError(
+          "--type, --negative-type, --drop-type, --order-by and --date-format are for events, not --items or --users");
     }
-    if (what() == "event" && attribute_flags) throw UsageError("--list and --string need --items or --users");
+    if (what() == "event" && attribute_flags) {
+      throw UsageError("--list, --list-separator and --string need --items or --users");
+    }
+    if (options_.list_separator.size() > 1) throw UsageError("--list-separator takes one ASCII character, such as ,");
   }
 
   Json read_and_store() const {
@@ -91,7 +99,7 @@ class Import : public Command {
   }
 
   Json store(const Reading& reading, const std::function<Json(const Engine&)>& import_into) const {
-    Json report = to_json(reading);
+    Json report = Json::object();
     if (dry_run_) {
       const bool exists = std::filesystem::exists(database_);
       const Engine stand_in = exists ? stand_in_for(Engine::for_reading(database_)) : Engine::in_memory();
@@ -101,7 +109,9 @@ class Import : public Command {
     } else {
       Engine::create_or_change(database_, [&](Engine& engine) { report.update(import_into(engine)); });
     }
-    return report;
+    Json whole = to_json(reading);
+    whole.update(report);
+    return whole;
   }
 
   std::string database_;

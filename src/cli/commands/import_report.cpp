@@ -63,6 +63,8 @@ Json to_json(const Reading& reading) {
       report["columns"].push_back({{"column", label}, {"read_as", read_as}, {"how", how}});
     }
   }
+  if (!reading.assumed_type.empty()) report["assumed_type"] = reading.assumed_type;
+  if (reading.dropped_rows > 0) report["dropped_rows"] = reading.dropped_rows;
   return report;
 }
 
@@ -76,13 +78,20 @@ void print_import_report(const Json& report, const std::string& what) {
   columns.print();
   fmt::print("\n");
 
+  const auto dropped_rows = report.value<std::uint64_t>("dropped_rows", 0);
+  if (dropped_rows > 0) fmt::print("Left out {} by --drop-type.\n", count_of(dropped_rows, "row"));
+  if (report.contains("assumed_type")) {
+    fmt::print("No column holds the type, so each event is a {}. --type names another, such as purchase.\n",
+               cell_text(report["assumed_type"]));
+  }
   if (report.contains("rating_scale"))
     fmt::print("The rating scale is taken to be {}.\n", to_text(report["rating_scale"]));
   if (report.contains("preview")) {
     print_preview(report, what);
-    fmt::print("\nDry run: found {} and no fault. Nothing was written.\n", count_of(rows, what));
+    fmt::print("\nDry run: found {} and no fault. Nothing was written.\n", count_of(rows - dropped_rows, what));
   } else if (report.value("repeated", false)) {
-    fmt::print("This content was imported before, so nothing was added.\n");
+    fmt::print(
+        "This content was imported before, so nothing was added. To read it with other flags, start a new database.\n");
   } else {
     fmt::print("Imported {}.\n", count_of(report["added"], what));
     if (report.contains("skipped")) {

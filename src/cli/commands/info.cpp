@@ -6,6 +6,7 @@
 #include "cli/engine.hpp"
 #include "cli/errors.hpp"
 #include "cli/terminal/table.hpp"
+#include "conventions/text.hpp"
 
 namespace recsys::cli {
 namespace {
@@ -14,6 +15,13 @@ std::string range_of(const Json& option) {
   if (option.contains("choices")) return to_text(option["choices"]);
   if (!option.contains("min") || !option.contains("max")) return "";
   return fmt::format("{} to {}", option["min"].get<double>(), option["max"].get<double>());
+}
+
+Json describe_models(const std::optional<std::string>& only) {
+  Json models = Engine::in_memory().describe()["models"];
+  if (!only) return models;
+  if (!models.contains(*only)) throw UsageError(fmt::format("there is no model {}; --models lists them", cite(*only)));
+  return {{*only, models[*only]}};
 }
 
 void print_models(const Json& models) {
@@ -59,20 +67,23 @@ class Info : public Command {
   Usage usage() override {
     Argument database = database_argument(database_);
     database.optional = true;
-    return {
-        "info",
-        "Show what a database holds, or which models there are.",
-        {database, {"--models", "", &models_, "List the models and their options; needs no DB"}, json_argument(json_)},
-        {"info shop.db", "info --models"}};
+    return {"info",
+            "Show what a database holds, or which models there are.",
+            {database,
+             {"--models", "", &models_, "List the models and their options; needs no DB"},
+             {"--model", "NAME", &model_, "The same for one model"},
+             json_argument(json_)},
+            {"info shop.db", "info --models", "info --model als"}};
   }
 
   void run() override {
-    if (database_.empty() && !models_) throw UsageError("name a database, or pass --models");
-    const Json description = (models_ ? Engine::in_memory() : Engine::for_reading(database_)).describe();
+    const bool of_models = models_ || model_;
+    if (database_.empty() && !of_models) throw UsageError("name a database, or pass --models");
+    const Json description = of_models ? describe_models(model_) : Engine::for_reading(database_).describe();
     if (json_) {
-      fmt::print("{}\n", to_text(models_ ? description["models"] : description));
-    } else if (models_) {
-      print_models(description["models"]);
+      fmt::print("{}\n", to_text(description));
+    } else if (of_models) {
+      print_models(description);
     } else {
       print_contents(description);
     }
@@ -80,6 +91,7 @@ class Info : public Command {
 
  private:
   std::string database_;
+  std::optional<std::string> model_;
   bool models_ = false;
   bool json_ = false;
 };

@@ -137,6 +137,9 @@ void print_ratings(const Engine& engine, const recsys_answer& answer) {
     add_reasons(engine, item, rows.front().size(), rows);
   }
   print_rows(rows);
+  if (answer.unknown_ids > 0) {
+    fmt::print(stderr, "recsys: took {} for the average user or item\n", count_of(answer.unknown_ids, "unknown id"));
+  }
 }
 
 class Recommend : public Command {

@@ -30,9 +30,29 @@ bool is_code(std::string_view text) {
   return bare_exponent || has(' ') || text.size() > kExactDigits;               // 555 123 456, and bar codes
 }
 
-void append_list(std::string_view text, std::string& json) {
+// Takes the sign off an amount of money, such as "$5" or "5,20 €", and returns it.
+std::string_view take_currency(std::string_view& text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  text = trim(text);
+  for (const std::string_view sign : {"$", "€", "£", "¥", "₹"}) {
+    if (text.starts_with(sign)) {
+      text.remove_prefix(sign.size());
+      if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
+    } else if (text.ends_with(sign)) {
+      text.remove_suffix(sign.size());
+      if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
+    } else {
+      continue;
+    }
+    text = trim(text);
+    return sign;
+  }
+  return {};
+}
+
+void append_list(std::string_view text, char separator, std::string& json) {
   json += '[';
-  for (const std::string& element : split(text, kListSeparator)) {
+  for (const std::string& element : split(text, separator)) {
     if (element.empty()) continue;
     if (json.back() != '[') json += ',';
     append_json_string(json, element);
@@ -42,11 +62,31 @@ void append_list(std::string_view text, std::string& json) {
 
 }  // namespace
 
+AttributeColumn::AttributeColumn(const FileOptions& options, const Layout& layout)
+    : numbers_(options, layout),
+      separator_(options.list_separator.empty() ? kListSeparator : options.list_separator[0]) {}
+
+// Amounts in a second currency are not numbers, since they would not compare with the others.
+bool AttributeColumn::observe_number(const Cell& cell, std::uint64_t line) {
+  Cell amount = cell;
+  const std::string_view currency = take_currency(amount.text);
+  if (currency_.empty()) currency_ = currency;
+  return (currency.empty() || currency == currency_) && !is_code(amount.text) && numbers_.observe(amount, line);
+}
+
+std::string AttributeColumn::describe_lists() const {
+  if (has_separator_ || !with_comma_) return fmt::format("lists, split at {}", separator_);
+  return fmt::format("lists, split at {}; to split {} on line {}, pass --list-separator ,", separator_,
+                     cite(with_comma_.text), with_comma_.line);
+}
+
 void AttributeColumn::observe(const Cell& cell, std::uint64_t line) {
   if (cell.kind != Cell::Kind::kText) return;
   const std::string_view text = trim(cell.text);
   ++text_count_;
-  if (!is_code(text) && numbers_.observe(cell, line)) {
+  has_separator_ |= text.find(separator_) != std::string_view::npos;
+  if (text.find(',') != std::string_view::npos) with_comma_.keep_first(text, line);
+  if (observe_number(cell, line)) {
     ++number_count_;
   } else if (looks_missing(text)) {
     ++missing_count_;
@@ -60,12 +100,12 @@ void AttributeColumn::observe(const Cell& cell, std::uint64_t line) {
 std::string AttributeColumn::settle(std::optional<Type> declared) {
   if (declared) {
     type_ = *declared;
-    return type_ == Type::kList ? "lists, split at |" : "strings";
+    return type_ == Type::kList ? describe_lists() : "strings";
   }
   if (text_count_ == 0) return "values as they are";
   if (number_count_ == text_count_) {
     type_ = Type::kNumber;
-    return numbers_.settle();
+    return numbers_.settle() + (currency_.empty() ? "" : fmt::format(", without their {}", currency_));
   }
   if (boolean_count_ == text_count_) {
     type_ = Type::kBoolean;
@@ -91,14 +131,17 @@ void AttributeColumn::read(const Cell& cell, std::string& json) const {
     case Type::kString:
       append_json_string(json, cell.text);
       break;
-    case Type::kNumber:
-      fmt::format_to(std::back_inserter(json), "{}", numbers_.read(cell));
+    case Type::kNumber: {
+      Cell amount = cell;
+      take_currency(amount.text);
+      fmt::format_to(std::back_inserter(json), "{}", numbers_.read(amount));
       break;
+    }
     case Type::kBoolean:
       json += parse_boolean(trim(cell.text)) == true ? "true" : "false";
       break;
     case Type::kList:
-      append_list(cell.text, json);
+      append_list(cell.text, separator_, json);
       break;
   }
 }

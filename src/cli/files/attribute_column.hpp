@@ -13,7 +13,7 @@ class AttributeColumn {
  public:
   enum class Type { kString, kNumber, kBoolean, kList };
 
-  AttributeColumn(const FileOptions& options, const Layout& layout) : numbers_(options, layout) {}
+  AttributeColumn(const FileOptions& options, const Layout& layout);
 
   void observe(const Cell& cell, std::uint64_t line);
   // `declared` overrides what the cells suggest.
@@ -22,7 +22,14 @@ class AttributeColumn {
   void read(const Cell& cell, std::string& json) const;
 
  private:
+  bool observe_number(const Cell& cell, std::uint64_t line);
+  std::string describe_lists() const;
+
   NumberColumn numbers_;
+  std::string_view currency_;  // the sign that the numbers have, if any do
+  char separator_;
+  bool has_separator_ = false;
+  Example with_comma_;
   std::uint64_t text_count_ = 0;
   std::uint64_t number_count_ = 0;
   std::uint64_t boolean_count_ = 0;

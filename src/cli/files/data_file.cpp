@@ -121,7 +121,7 @@ std::string DataFile::label(std::size_t column) const {
 }
 
 Reading DataFile::blank_reading() const {
-  Reading reading{describe(layout_), rows_, {}, notes_};
+  Reading reading{.format = describe(layout_), .rows = rows_, .notes = notes_};
   for (std::size_t column = 0; column < columns().size(); ++column) reading.columns.push_back({label(column), "", ""});
   return reading;
 }

@@ -30,6 +30,8 @@ struct Reading {
   std::uint64_t rows = 0;
   std::vector<Column> columns;
   std::vector<std::string> notes;  // those of an export, as JSON
+  std::string assumed_type;        // of every event, where neither the file nor a flag gives one
+  std::uint64_t dropped_rows = 0;  // by --drop-type; known after the second pass
 };
 
 // Delimited text or JSON Lines as rows under named columns, in as many passes as are needed.

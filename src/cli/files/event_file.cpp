@@ -94,15 +94,17 @@ void EventFile::keep_best_bindings() {
   for (const Field field : kFields) keep_only(field, names_.find(field, file_.columns()));
   if (!options_.order_by.empty()) keep_only({}, find_column(options_.order_by, file_.columns()));
 
-  const auto require = [&](Field field, bool needed, std::string_view reason) {
+  const auto require = [&](Field field, bool needed, std::string_view reason, std::string_view or_else = "") {
     if (!needed || binding_of(field) != nullptr) return;
-    throw BadText(fmt::format("no column holds the {0}{1}; name it with --columns {0}=COLUMN ({2})", name_of(field),
-                              reason, list_columns(file_.columns())));
+    throw BadText(fmt::format("no column holds the {0}{1}; name it with --columns {0}=COLUMN ({2}){3}", name_of(field),
+                              reason, list_columns(file_.columns()), or_else));
   };
-  require(Field::kUser, binding_of(Field::kSession) == nullptr, " or the session");
+  require(Field::kUser, binding_of(Field::kSession) == nullptr, " or the session",
+          ", or if the rows describe items, import them with --items");
   const bool may_be_searches =
       binding_of(Field::kText) != nullptr && (binding_of(Field::kType) != nullptr || options_.type == "search");
-  require(Field::kItem, !may_be_searches, "");
+  require(Field::kItem, !may_be_searches, "", ", or if the rows describe users, import them with --users");
+  require(Field::kType, !options_.dropped_types.empty(), ", which --drop-type goes by");
   require(Field::kValue, !options_.negative_type.empty(), ", whose sign --negative-type goes by");
   require(Field::kTime, !options_.order_by.empty(), ", whose ties --order-by breaks");
   require(Field::kTime, !options_.date_format.empty(), ", which --date-format describes");
@@ -123,6 +125,9 @@ void EventFile::settle() {
     column.read_as += binding.field ? name_of(*binding.field) : "order";
     column.how = how;
   }
+  if (options_.type.empty() && binding_of(Field::kType) == nullptr && binding_of(Field::kRating) == nullptr) {
+    reading_.assumed_type = "view";
+  }
 }
 
 const EventFile::Binding* EventFile::binding_of(std::optional<Field> field) const {
@@ -133,11 +138,20 @@ const EventFile::Binding* EventFile::binding_of(std::optional<Field> field) cons
 void EventFile::read(const Sink& sink) {
   const bool sorting = !options_.order_by.empty();
   file_.scan("reading", [&](const Row& row) {
+    if (is_dropped(row)) {
+      ++reading_.dropped_rows;
+      return;
+    }
     append(row);
     if (!sorting && (events_.size() == kBatchEvents || strings_.bytes() >= kBatchBytes)) flush(sink);
   });
   if (sorting) sort_events();
   flush(sink);
+}
+
+bool EventFile::is_dropped(const Row& row) const {
+  return !options_.dropped_types.empty() &&
+         std::ranges::count(options_.dropped_types, trim(row.cells[binding_of(Field::kType)->column].text)) > 0;
 }
 
 void EventFile::append(const Row& row) {
@@ -235,6 +249,9 @@ DataError EventFile::restate(const LibraryError& error, std::uint64_t line) cons
   std::string message = error.what();
   if (field == Field::kType) message += "; from here, that is: recsys config DB event_types.NAME=WEIGHT";
   if (field == Field::kRating) message += "; from here, that is: recsys config DB rating_scale=[LOWEST,HIGHEST]";
+  if ((field == Field::kType || field == Field::kItem) && binding_of(Field::kType) != nullptr) {
+    message += "; --drop-type NAME leaves out the rows of a type";
+  }
   const Binding* binding = field ? binding_of(field) : nullptr;
   return binding != nullptr ? file_.error(line, binding->column, message) : file_.error(BadText(message, line));
 }

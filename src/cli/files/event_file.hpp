@@ -60,6 +60,7 @@ class EventFile {
   void settle();
   const Binding* binding_of(std::optional<Field> field) const;
 
+  bool is_dropped(const Row& row) const;
   void append(const Row& row);
   void convert(Binding& binding, const Cell& cell, recsys_event& event, Origin& origin);
   void sort_events();

@@ -21,11 +21,13 @@ struct FileOptions {
   // For events.
   std::string type;
   std::string negative_type;
+  std::vector<std::string> dropped_types;
   std::string order_by;
   std::string date_format;
 
   // For attributes.
   std::vector<std::string> lists;
+  std::string list_separator;
   std::vector<std::string> strings;
 };
 

@@ -4,6 +4,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <new>
 #include <utility>
@@ -16,6 +17,22 @@ namespace {
 constexpr unsigned kBlockBytes = 1 << 17;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+// What is often given in place of a text file, by its first bytes.
+struct ForeignFormat {
+  std::string_view signature;
+  std::string_view advice;
+};
+
+constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
+    {"PK\x03\x04", "a spreadsheet or a zip archive; save the sheet as CSV, or unpack the archive"},
+    {"\xD0\xCF\x11\xE0", "a spreadsheet or another Office file; save the sheet as CSV"},
+    {"PAR1\x15", "Parquet; convert it to CSV, or load it as a table, as with import_arrow in Python"},
+    {"SQLite format 3", "a database, where a file of rows is expected; the database is named first"},
+    {"\x28\xB5\x2F\xFD", "compressed by zstd; pipe it in from zstdcat, and name - as the file"},
+    {"\xFD\x37zXZ", "compressed by xz; pipe it in from xzcat, and name - as the file"},
+    {"BZh91AY&SY", "compressed by bzip2; pipe it in from bzcat, and name - as the file"},
+});
+
 bool is_ascii(std::string_view text) {
   unsigned char bits = 0;
   for (const char c : text) bits |= c;  // No early exit, so that the loop is vectorised.
@@ -25,11 +42,15 @@ bool is_ascii(std::string_view text) {
 }  // namespace
 
 LineReader::LineReader(const Source& source, const std::string& encoding)
-    : source_(source), encoding_(encoding), file_(gzdopen(source.reopen(), "rb")), hash_(XXH3_createState()) {
+    : source_(source), file_(gzdopen(source.reopen(), "rb")), hash_(XXH3_createState()) {
   if (!file_ || !hash_) throw std::bad_alloc();
   gzbuffer(file_.get(), kBlockBytes / 2);
   XXH3_128bits_reset(hash_.get());
-  if (encoding.empty()) return;
+  if (!encoding.empty()) decode_as(encoding);
+}
+
+void LineReader::decode_as(const std::string& encoding) {
+  encoding_ = encoding;
   iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(decoder) == -1) {
     throw UsageError(fmt::format("--encoding: {} is unknown; \"iconv --list\" shows the names", cite(encoding)));
@@ -79,7 +100,15 @@ bool LineReader::read_block() {
     throw source_.error(fmt::format("cannot be read{}", cause.substr(std::min(cause.find(": "), cause.size()))));
   bytes_.resize(start + size);
   XXH3_128bits_update(hash_.get(), &bytes_[start], size);
+  if (gztell(file_.get()) == size) recognise_start();
   return size > 0;
+}
+
+void LineReader::recognise_start() {
+  for (const auto& [signature, advice] : kForeignFormats) {
+    if (bytes_.starts_with(signature)) throw source_.error(fmt::format("this is {}", advice));
+  }
+  if (!decoder_ && (bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF"))) decode_as("UTF-16");
 }
 
 void LineReader::append_decoded() {

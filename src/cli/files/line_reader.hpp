@@ -18,7 +18,7 @@ class LineReader {
   // Bounds the memory that a file without line ends can take.
   static constexpr std::size_t kMaxLineBytes = 64 << 20;
 
-  // `encoding` is a name that iconv knows, or empty for UTF-8.
+  // `encoding` is a name that iconv knows, or empty for UTF-8 or, after its byte order mark, UTF-16.
   LineReader(const Source& source, const std::string& encoding);
 
   // `line` is valid until the next call.
@@ -38,8 +38,10 @@ class LineReader {
   std::string digest() const;
 
  private:
+  void decode_as(const std::string& encoding);
   bool refill();
   bool read_block();
+  void recognise_start();
   void append_decoded();
   void unify_line_ends(std::size_t from);
   void check_text() const;

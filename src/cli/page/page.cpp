@@ -96,6 +96,19 @@ Html results(const Findings& findings) {
       content, true);
 }
 
+Html written_text(const Json& writing) {
+  Html rows;
+  for (const std::vector<std::string>& row : writing_rows(writing)) {
+    const bool is_heading = rows.markup.empty();
+    rows += is_heading ? html("<thead><tr>") : html("\n<tr>");
+    for (const std::string& cell : row) rows += is_heading ? html("<th>{}", cell) : html("<td>{}", cell);
+    if (is_heading) rows += html("<tbody>");
+  }
+  return section("Generated text",
+                 "What each model wrote, scored against what the visitor wrote. The first two writers are baselines.",
+                 html("<table>{}</table>", rows), true);
+}
+
 Html method(const Findings& findings, bool is_wide) {
   Html terms;
   for (const auto& [label, text] : evaluation_protocol(findings.report)) terms += html("<dt>{}<dd>{}", label, text);
@@ -111,6 +124,7 @@ Html method(const Findings& findings, bool is_wide) {
 std::string evaluation_page(const Json& report, const Engine& engine, std::string_view name) {
   const Findings findings(report);
   Html sections = results(findings);
+  if (report.contains("writing")) sections += written_text(report["writing"]);
   bool row_is_full = true;
   for (const auto draw : {latency_chart, learning_chart, history_chart, popularity_chart}) {
     const Html chart = draw(findings);

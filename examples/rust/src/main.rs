@@ -14,6 +14,15 @@ use recsys::{Answers, Engine, Request, Value, json};
 /// Enough to keep every core busy, while the job's memory does not grow with the number of users.
 const USERS_IN_BATCH: usize = 1024;
 
+/// The path of a file that is removed if the job ends before it is renamed.
+struct Unfinished(String);
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        fs::remove_file(&self.0).ok();
+    }
+}
+
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.as_slice() {
@@ -31,8 +40,8 @@ fn main() -> ExitCode {
 fn run(database: &str, output: &str, model: &str) -> Result<(), Box<dyn Error>> {
     let engine = Engine::open(database, json!({"create": false}))?;
     // Readers of the output see the old file until the new one is whole.
-    let unfinished = format!("{output}.partial");
-    let mut file = BufWriter::new(File::create(&unfinished)?);
+    let unfinished = Unfinished(format!("{output}.partial"));
+    let mut file = BufWriter::new(File::create(&unfinished.0)?);
 
     let mut stage = String::new();
     let report = engine.train_with_progress(json!({"model": model}), |progress| {
@@ -45,7 +54,7 @@ fn run(database: &str, output: &str, model: &str) -> Result<(), Box<dyn Error>> 
     let users = write_lists(&engine, &mut file)?;
 
     file.into_inner()?.sync_all()?;
-    fs::rename(unfinished, output)?;
+    fs::rename(&unfinished.0, output)?;
     println!("Wrote the lists of {users} users to {output}, from {} version {}.", report["model"], report["version"]);
     Ok(())
 }

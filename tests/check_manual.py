@@ -1,4 +1,5 @@
 """Runs each page's commands in order on a small generated shop, compiles its C, and follows its links.
+It also checks that no command or model is left out.
 
 Usage: check_manual.py RECSYS. Each binding's own check runs the quick start in its language.
 """
@@ -28,6 +29,7 @@ cp shop.db studio.db
 cp shop.db videos.db
 """
 SALES = b"InvoiceNo,CustomerID,StockCode,Quantity\n1,ada,tent,2\n2,ada,tent,-1\n"
+LOG = '{"player": 1, "event": "login"}\n{"player": 1, "event": "equip", "item": "sword"}\n'
 C_FRAGMENT = """#include <recsys_c.h>
 #include <stdio.h>
 recsys_engine* engine; recsys_error* error; char *bytes, *report; uint64_t size;
@@ -78,9 +80,24 @@ def faults(page, shop):
                 yield f"this failed:\n{script}\n{done.stderr}"
 
 
+def omissions():
+    def output(*arguments):
+        return subprocess.run(["recsys", *arguments], env=ENV, capture_output=True, text=True, check=True).stdout
+
+    headings = " ".join(re.findall(r"^## (.*)", (ROOT / "docs/command-line.md").read_text(), re.MULTILINE))
+    for command in re.findall(r"^  (\w[\w-]*)  ", output("--help"), re.MULTILINE):
+        if command not in re.findall(r"[\w-]+", headings):
+            yield f"docs/command-line.md has no section on {command}"
+    for model in json.loads(output("info", "--models", "--json")):
+        if f"`{model}`" not in (ROOT / "docs/models/README.md").read_text():
+            yield f"docs/models/README.md does not list {model}"
+
+
 with tempfile.TemporaryDirectory() as shop:
     subprocess.run(["bash", "-c", SHOP], cwd=shop, env=ENV | {"ROOT": str(ROOT)}, stdout=subprocess.DEVNULL, check=True)
     Path(shop, "sales.csv.gz").write_bytes(gzip.compress(SALES))
+    Path(shop, "log.jsonl").write_text(LOG)
     pages = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-    if found := [f"{page.relative_to(ROOT)}: {fault}" for page in pages for fault in faults(page, shop)]:
+    found = [f"{page.relative_to(ROOT)}: {fault}" for page in pages for fault in faults(page, shop)]
+    if found := found + list(omissions()):
         sys.exit("\n".join(found))

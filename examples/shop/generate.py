@@ -14,6 +14,13 @@ AISLES = {
     "garden": "tomato seeds, trowel, watering can, compost, pruning shears, flower pots, hose, parasol",
     "cycling": "helmet, bike lock, inner tube, chain oil, bike lights, pump, saddle bag, bottle cage",
 }
+BLURBS = {
+    "camping": "Light enough to carry uphill",
+    "baking": "Helps bread and cakes rise",
+    "coffee": "Makes a better morning brew",
+    "garden": "Keeps your plants growing well",
+    "cycling": "Ready for every daily ride",
+}
 SHELVES = {aisle: items.split(", ") for aisle, items in AISLES.items()}
 Row = list[object]
 
@@ -48,11 +55,11 @@ def reviews(customers: int) -> Iterator[Row]:
 
 def products() -> Iterator[Row]:
     chance = random.Random(4)
-    yield ["id", "aisle", "brand", "price", "in_stock", "tags"]
+    yield ["id", "aisle", "brand", "price", "in_stock", "tags", "blurb"]
     for aisle, items in SHELVES.items():
         for item in items:
             stock, tags = "true" if chance.random() < 0.85 else "false", chance.choice(["sale", "new", "new|sale"])
-            yield [item, aisle, f"brand-{chance.randint(1, 6)}", chance.randint(3, 90), stock, tags]
+            yield [item, aisle, f"brand-{chance.randint(1, 6)}", chance.randint(3, 90), stock, tags, BLURBS[aisle]]
 
 
 def main() -> None:

@@ -22,7 +22,10 @@ Import::Import(Writer& writer, const Json& options) : writer_(writer) {
 void Import::append(Rows<data::NewEvent> events) {
   writer_.require_writable();
   if (!staging_) return;
+  learn_staged_names();
+
   Writer::Records parts;
+  std::vector<std::string> new_names;
   data::RatingScale ratings = ratings_;
   uint64_t skipped = 0;
   // With the file locked, so that no one is forgotten between the sifting and the staging.
@@ -43,20 +46,24 @@ void Import::append(Rows<data::NewEvent> events) {
     for (data::EventBlock& block : intake.finish()) {
       for (const double rating : block.ratings)
         ratings = {std::min(ratings.lowest, rating), std::max(ratings.highest, rating)};
+      new_names.push_back(block.names);
       parts.push_back(store::pack(std::move(block)));
     }
     return parts;
   });
 
-  // If memory runs out here, the staged blocks and our numbers no longer agree.
-  const bool was_broken = std::exchange(is_broken_, true);
-  for (const store::Record& part : parts) {
-    data::for_each_name(part.names, [&](data::Space space, std::string_view name) { names_[space].add(name); });
-  }
-  is_broken_ = was_broken;
+  // The events are staged, so nothing may fail from here on.
+  staged_names_ = std::move(new_names);
   ratings_ = ratings;
   event_count_ += events.count - skipped;
   skipped_ += skipped;
+}
+
+void Import::learn_staged_names() {
+  for (const std::string& names : staged_names_) {
+    data::for_each_name(names, [&](data::Space space, std::string_view name) { names_[space].add(name); });
+  }
+  staged_names_.clear();
 }
 
 void Import::retire_forgotten(const Tombstones& tombstones) {
@@ -72,7 +79,6 @@ void Import::retire_forgotten(const Tombstones& tombstones) {
 
 Json Import::commit() {
   writer_.require_own();
-  if (is_broken_) fail(RECSYS_OUT_OF_MEMORY, "", "the import ran out of memory earlier, and was discarded");
   Json report{{"added", 0}, {"repeated", true}};
   if (!staging_) return report;
   staging_->commit(key_, [&](const Replica& replica, store::Log&) {

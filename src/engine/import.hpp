@@ -3,6 +3,7 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "data/tables.hpp"
 #include "engine/writes.hpp"
@@ -25,6 +26,8 @@ class Import {
   Json commit();
 
  private:
+  /// It can be run again after a failure.
+  void learn_staged_names();
   /// Forgetting has erased these names from the staged parts, so their numbers may not be used again.
   void retire_forgotten(const Tombstones& tombstones);
 
@@ -35,7 +38,7 @@ class Import {
   std::string key_;
   std::optional<Staging> staging_;  ///< None for a repeated load.
   data::Names names_;
-  bool is_broken_ = false;
+  std::vector<std::string> staged_names_;  ///< Of each block of the last append: those that `names_` may lack.
   uint64_t event_count_ = 0;
   uint64_t skipped_ = 0;
   int64_t last_tombstone_ = 0;

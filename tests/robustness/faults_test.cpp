@@ -270,6 +270,37 @@ TEST_SUITE("faults") {
     fail_every_call(Fault::kMemory, RECSYS_OUT_OF_MEMORY, [](const Disk::Request&) { return 0; });
   }
 
+  TEST_CASE("an import goes on after any allocation has failed in an append") {
+    size_t chances = 0;
+    const auto load = [&](size_t nth) {
+      const Engine engine = open("");
+      recsys_import* import = nullptr;
+      call([&](recsys_error** error) { return recsys_import_begin(engine.get(), nullptr, &import, error); });
+      const auto append = [&](const recsys_event& event) {
+        return recsys_import_append(import, &event, 1, sizeof event, nullptr);
+      };
+      int failures = 0;
+      {
+        const Fault fault(Fault::kMemory, nth, false);
+        for (const recsys_event& event : {kEvents[0], kEvents[1], kEvents[0]}) {
+          if (append(event) != RECSYS_OK && append(event) != RECSYS_OK) ++failures;
+        }
+        chances = fault.chances();
+      }
+      CHECK(failures == 0);
+      CHECK(recsys_import_commit(import, nullptr, nullptr) == RECSYS_OK);
+      return engine.scan();
+    };
+    const Json whole = load(Fault::kNever);
+    REQUIRE(whole.size() == 3);
+    const size_t all = chances;
+    REQUIRE(all > 0);
+    for (size_t nth = 1; nth <= all; ++nth) {
+      INFO("failing ", nth, " of ", all);
+      CHECK(load(nth) == whole);
+    }
+  }
+
   TEST_CASE("any open, read, write or sync may fail") {
     fail_every_call(Fault::kDisk, RECSYS_IO, [](const Disk::Request&) { return SQLITE_IOERR; });
   }

@@ -18,6 +18,7 @@ class OwnedAnswer {
   void assign(const serve::Answer& answer) {
     size_t bytes = answer.slot.size() + 1;
     for (const serve::Pick& pick : answer.picks) bytes += pick.item.size() + pick.explanation.size() + 2;
+    trim_to(bytes);
     if (strings_.size() < bytes) strings_.resize(2 * bytes);
     char* end = strings_.data();
     const auto keep = [&](std::string_view text) {
@@ -35,6 +36,12 @@ class OwnedAnswer {
              keep(answer.slot), answer.model_version, answer.unknown_ids};
   }
 
+  /// Gives its memory back, if that is far more than an answer with so many bytes of strings needs.
+  void trim_to(size_t bytes) {
+    constexpr size_t kSpareBytes = 16384;
+    if (strings_.size() > 8 * bytes + kSpareBytes) *this = {};
+  }
+
   const recsys_answer* view() const { return &view_; }
 
  private:
@@ -46,8 +53,18 @@ class OwnedAnswer {
 }  // namespace
 
 struct recsys_result {
-  std::vector<OwnedAnswer> answers;  ///< Never shrinks, so that their memory is used again.
-  size_t count = 0;
+  /// Keeps the memory of earlier answers for use again, but for what a far larger query left behind.
+  void make_room(size_t wanted) {
+    constexpr size_t kSpareAnswers = 1024;
+    for (; in_use > wanted; --in_use) answers[in_use - 1].trim_to(0);
+    if (answers.size() > 4 * wanted + kSpareAnswers) answers = std::vector<OwnedAnswer>(wanted);
+    if (answers.size() < wanted) answers.resize(wanted);
+    in_use = wanted;
+  }
+
+  std::vector<OwnedAnswer> answers;
+  size_t in_use = 0;
+  size_t count = 0;  ///< As many as are in use, unless the query failed.
 };
 
 namespace {
@@ -58,7 +75,7 @@ void answer_one(Answerer answerer, recsys_engine* engine, const recsys_request* 
   required(result, "result").count = 0;
   const StructArray requests(request, 1, required(request, "request").size, "request");
   const auto state = required(engine, "engine").writer.state();
-  if (result->answers.empty()) result->answers.resize(1);
+  result->make_room(1);
   result->answers[0].assign(answerer(*state, convert(requests[0])));
   result->count = 1;
 }
@@ -69,7 +86,7 @@ void answer_all(Answerer answerer, recsys_engine* engine, const recsys_request* 
   required(result, "result").count = 0;
   const StructArray requests(array, count, request_size, "requests");
   const auto state = required(engine, "engine").writer.state();
-  if (result->answers.size() < count) result->answers.resize(count);
+  result->make_room(count);
   engine->writer.runtime()->query_workers.run_ranges(count, kRequestsInTask, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       at_row(i, [&] { result->answers[i].assign(answerer(*state, convert(requests[i]))); });

@@ -1,6 +1,7 @@
 // What a host can count on: a warm query allocates nothing, and one thread means one thread.
 
 #include <doctest/doctest.h>
+#include <malloc.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -55,6 +56,34 @@ TEST_CASE("a warm query allocates nothing" * doctest::skip(!kCountsAllocations))
     CHECK_MESSAGE(allocations_in_queries() == 0, model);
   }
   recsys_result_free(result);
+}
+
+TEST_CASE("a result gives back the memory of one huge query" * doctest::skip(!kCountsAllocations)) {
+  constexpr size_t kItems = 20000;
+  const Engine engine("", {{"threads", 1}});
+  Events events;
+  for (size_t item = 0; item < kItems; ++item) events.push_back({.user = "user", .item = std::to_string(item)});
+  engine.add(events);
+
+  // What freeing a result frees, after a batch of lists and then, perhaps, a short list.
+  const auto bytes_held = [&](size_t lists, uint64_t length, bool then_short) {
+    const auto allocated = [] { return static_cast<ptrdiff_t>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+    const std::vector requests(lists, recsys_request{.count = length});
+    const recsys_request short_list{.size = sizeof short_list};
+    recsys_result* result = nullptr;
+    recsys_result_create(&result, nullptr);
+    CHECK(recsys_recommend_batch(engine.get(), requests.data(), lists, sizeof short_list, result, nullptr) ==
+          RECSYS_OK);
+    if (then_short) CHECK(recsys_recommend(engine.get(), &short_list, result, nullptr) == RECSYS_OK);
+    CHECK(recsys_result_answer(result, 0)->count == (then_short ? 10 : length));
+    const ptrdiff_t before = allocated();
+    recsys_result_free(result);
+    return before - allocated();
+  };
+  for (const auto& [lists, length] : {std::pair<size_t, size_t>(1, kItems), {3, kItems}, {3000, 10}}) {
+    CHECK(bytes_held(lists, length, false) > 800'000);
+    CHECK(bytes_held(lists, length, true) < 20'000);
+  }
 }
 
 TEST_CASE("a thread may still ask from its exit handlers") {

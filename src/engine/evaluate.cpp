@@ -17,7 +17,8 @@ std::shared_ptr<const serve::State> latest_state(Writer& writer) {
 
 Json evaluate(Writer& writer, Writer* test, const Json& options, models::Progress progress) {
   if (test == &writer) {
-    fail(RECSYS_INVALID_ARGUMENT, "test", "an engine cannot be tested on its own events; pass NULL to have them split");
+    fail(RECSYS_INVALID_ARGUMENT, "test",
+         "an engine cannot be tested on its own events; leave out the test engine to have them split");
   }
   const auto state = latest_state(writer);
   const auto test_state = test != nullptr ? latest_state(*test) : nullptr;

@@ -46,7 +46,7 @@ std::optional<Options> read_retrain(const Json& given, const Options& plain) {
   }
   if (plain.integer("threads") == 1) {
     fail(RECSYS_INVALID_ARGUMENT, "retrain",
-         R"("retrain" needs a thread, and "threads": 1 starts none; raise it, or call recsys_train when you choose)");
+         R"("retrain" needs a thread, and "threads": 1 starts none; raise it, or train when you choose)");
   }
   return Options(retrain_options()).with(given == true ? Json::object() : given, "key of \"retrain\"");
 }

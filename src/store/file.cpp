@@ -29,7 +29,7 @@ CREATE INDEX parts_by_bundle ON parts(bundle);
 )"};
 
 std::filesystem::path find_or_create(const std::string& path, const Access& access) {
-  if (path.empty()) fail(RECSYS_INVALID_ARGUMENT, "path", "the path is empty; pass NULL for an engine in memory");
+  if (path.empty()) fail(RECSYS_INVALID_ARGUMENT, "path", "the path is empty; for an engine in memory, give no path");
   if (access.create && !access.read_only) {
     // The file will hold people's histories, so it is private to its owner. SQLite gives the WAL the same mode.
     // Not open(): closing a descriptor drops every lock that this process has on the file.

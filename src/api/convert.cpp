@@ -14,11 +14,6 @@ std::optional<double> number(double value, uint64_t zero_is_meant) {
   return value != 0 || zero_is_meant != 0 ? std::optional(value) : std::nullopt;
 }
 
-serve::Request::Ids ids(const char* const* array, uint64_t count, std::string_view name) {
-  check_array(static_cast<const void*>(array), count, name);
-  return {array, count};
-}
-
 void check_flags(uint64_t flags, uint64_t known) {
   if ((flags & ~known) != 0) fail(RECSYS_INVALID_ARGUMENT, "flags", "unknown flags 0x{:X}", flags & ~known);
 }
@@ -31,6 +26,11 @@ void check_array(const void* array, uint64_t count, std::string_view name, uint6
   if (count > limit) {
     fail(RECSYS_TOO_LARGE, name, "{} has {} elements, and the limit is {}", name, count, limit);
   }
+}
+
+engine::Ids ids_from(const char* const* array, uint64_t count, std::string_view name) {
+  check_array(static_cast<const void*>(array), count, name);
+  return {array, count};
 }
 
 data::NewEvent convert(const recsys_event& event) {
@@ -59,15 +59,15 @@ serve::Request convert(const recsys_request& request) {
   check_flags(request.flags, RECSYS_REQUEST_HAS_TIME | RECSYS_REQUEST_HAS_CANDIDATES | RECSYS_REQUEST_HAS_COUNT);
   serve::Request converted{.user = text(request.user),
                            .session = text(request.session),
-                           .history = ids(request.history, request.history_count, "history"),
-                           .similar_to = ids(request.similar_to, request.similar_to_count, "similar_to"),
-                           .exclude = ids(request.exclude, request.exclude_count, "exclude"),
+                           .history = ids_from(request.history, request.history_count, "history"),
+                           .similar_to = ids_from(request.similar_to, request.similar_to_count, "similar_to"),
+                           .exclude = ids_from(request.exclude, request.exclude_count, "exclude"),
                            .offset = request.offset,
                            .time = number(request.time, request.flags & RECSYS_REQUEST_HAS_TIME),
                            .seed = request.seed,
                            .context = text(request.context)};
   if (request.candidates_count != 0 || (request.flags & RECSYS_REQUEST_HAS_CANDIDATES) != 0) {
-    converted.candidates = ids(request.candidates, request.candidates_count, "candidates");
+    converted.candidates = ids_from(request.candidates, request.candidates_count, "candidates");
   }
   if (request.count != 0 || (request.flags & RECSYS_REQUEST_HAS_COUNT) != 0) converted.count = request.count;
   if (request.rules != nullptr) converted.rules = request.rules;

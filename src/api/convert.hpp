@@ -58,6 +58,9 @@ class StructArray {
   std::string_view name_;
 };
 
+engine::Ids ids_from(const char* const* array, uint64_t count, std::string_view name);
+inline const char* string_from(const char* string, std::string_view name) { return &required(string, name); }
+
 data::NewEvent convert(const recsys_event& event);
 engine::NewAttributes convert(const recsys_attributes& row);
 serve::Request convert(const recsys_request& request);

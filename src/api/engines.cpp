@@ -1,28 +1,15 @@
-// Opening, configuring, and describing an engine, and filling and emptying its slots.
+// An engine as a whole: opening, configuring, describing and backing it up.
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "api/convert.hpp"
-#include "base/strings.hpp"
 #include "engine/describe.hpp"
 #include "engine/forgetting.hpp"
-#include "engine/slots.hpp"
-#include "engine/train.hpp"
 #include "serve/check_rules.hpp"
 
 using namespace recsys;
 using namespace recsys::api;
-
-namespace {
-
-std::string slot_named(const char* slot) {
-  if (slot == nullptr) return std::string(serve::kDefaultSlot);
-  check_id(slot, "slot", RECSYS_INVALID_ARGUMENT);
-  return slot;
-}
-
-}  // namespace
 
 const char* recsys_version(void) { return RECSYS_VERSION; }
 
@@ -75,22 +62,6 @@ recsys_status recsys_check_rules(recsys_engine* engine, const char* rules, char*
   });
 }
 
-recsys_status recsys_train(recsys_engine* engine, const char* options, recsys_progress_callback progress,
-                           void* user_data, char** report, recsys_error** error) {
-  return guarded(error, [&] {
-    cleared(report);
-    const ProgressRelay relay(progress, user_data);
-    give_receipt(engine::train(required(engine, "engine").writer, object_from(options, "options"), relay), report);
-  });
-}
-
-recsys_status recsys_rollback(recsys_engine* engine, const char* slot, char** report, recsys_error** error) {
-  return guarded(error, [&] {
-    cleared(report);
-    give_receipt(engine::roll_back(required(engine, "engine").writer, slot_named(slot)), report);
-  });
-}
-
-recsys_status recsys_drop_model(recsys_engine* engine, const char* slot, recsys_error** error) {
-  return guarded(error, [&] { engine::drop_model(required(engine, "engine").writer, slot_named(slot)); });
+recsys_status recsys_backup(recsys_engine* engine, const char* path, recsys_error** error) {
+  return guarded(error, [&] { required(engine, "engine").writer.back_up(string_from(path, "path")); });
 }

@@ -62,10 +62,9 @@ recsys_status recsys_als_store(recsys_engine* engine, const char* options, const
                                recsys_error** error) {
   return guarded(error, [&] {
     cleared(report);
-    check_array(static_cast<const void*>(items), count, "items");
-    give_receipt(
-        engine::store_als(required(engine, "engine").writer, object_from(options, "options"), object_from(plan, "plan"),
-                          {items, count}, numbers(vectors, vectors_count, "vectors")),
-        report);
+    const engine::Ids ids = ids_from(items, count, "items");
+    give_receipt(engine::store_als(required(engine, "engine").writer, object_from(options, "options"),
+                                   object_from(plan, "plan"), ids, numbers(vectors, vectors_count, "vectors")),
+                 report);
   });
 }

@@ -1,10 +1,11 @@
-// Events, imports and attributes going in, and cursors that read them back.
+// Events, items and users: going in, being taken out, and read back through cursors.
 
 #include <memory>
 #include <nlohmann/json.hpp>
 
 #include "api/convert.hpp"
 #include "engine/cursor.hpp"
+#include "engine/forgetting.hpp"
 #include "engine/import.hpp"
 
 using namespace recsys;
@@ -94,3 +95,29 @@ recsys_status recsys_cursor_next(recsys_cursor* cursor, uint64_t count, char** r
 }
 
 void recsys_cursor_free(recsys_cursor* cursor) { delete cursor; }
+
+recsys_status recsys_remove_items(recsys_engine* engine, const char* const* items, uint64_t count, char** report,
+                                  recsys_error** error) {
+  return guarded(error, [&] {
+    cleared(report);
+    give_receipt(engine::remove_items(required(engine, "engine").writer, ids_from(items, count, "items")), report);
+  });
+}
+
+recsys_status recsys_merge_users(recsys_engine* engine, const char* const* users, uint64_t count, const char* into,
+                                 char** report, recsys_error** error) {
+  return guarded(error, [&] {
+    cleared(report);
+    give_receipt(engine::merge_users(required(engine, "engine").writer, ids_from(users, count, "users"),
+                                     string_from(into, "into")),
+                 report);
+  });
+}
+
+recsys_status recsys_forget_users(recsys_engine* engine, const char* const* users, uint64_t count, char** report,
+                                  recsys_error** error) {
+  return guarded(error, [&] {
+    cleared(report);
+    give_receipt(engine::forget_users(required(engine, "engine").writer, ids_from(users, count, "users")), report);
+  });
+}

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/tables.hpp"
+#include "engine/staging.hpp"
 #include "engine/writes.hpp"
 
 namespace recsys::engine {

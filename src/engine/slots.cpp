@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "engine/model_storage.hpp"
+#include "engine/staging.hpp"
 #include "serve/rules.hpp"
 
 namespace recsys::engine {
@@ -45,7 +46,7 @@ Json publish(Writer& writer, const NewModel& model, Json report, models::Progres
   Staging staging(writer);
   write_weights(model.weights, [&](store::RecordView part) {
     progress("storing", std::min(1.0, written / total));
-    staging.add({&part, 1});
+    staging.add(part);
     written += part.numbers.size();
   });
   progress("storing", 1);

@@ -1,7 +1,7 @@
 #include "models/portable.hpp"
 
+#include "models/ensemble/item_facts.hpp"
 #include "models/ensemble/member.hpp"
-#include "models/ensemble/slate.hpp"
 
 namespace recsys::models {
 

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "models/automatic/choices.hpp"
-#include "models/ensemble/ranker_training.hpp"
+#include "models/ensemble/ranker_options.hpp"
 
 namespace recsys::models {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
-#include "models/ensemble/ranker_training.hpp"
+#include "models/ensemble/ranker_options.hpp"
 #include "models/ensemble/slate.hpp"
 #include "models/explainer.hpp"
 #include "models/neural/fitting.hpp"

@@ -3,8 +3,9 @@
 
 #include "base/error.hpp"
 #include "models/ensemble/ensemble.hpp"
+#include "models/ensemble/item_facts.hpp"
+#include "models/ensemble/ranker_options.hpp"
 #include "models/ensemble/ranker_training.hpp"
-#include "models/ensemble/slate.hpp"
 
 namespace recsys::models {
 namespace {

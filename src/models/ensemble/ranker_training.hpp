@@ -8,12 +8,6 @@
 
 namespace recsys::models {
 
-/// The options of the ranker, as every model that has one declares them.
-std::vector<Option> ranker_options(bool as_youtube);
-
-Rehearsal::Plan rehearsal_plan(const Options& options);
-Ranker::Shape ranker_shape(const Options& options, size_t members, const Weights& tables, const data::Snapshot& data);
-
 /// The slates of a rehearsal's cases, to fit rankers to. Those to learn from are cut down to the targets, the strongest
 /// rivals and a weighted sample of the others; those for judging are whole.
 class RankerLessons {

@@ -3,34 +3,12 @@
 #include <vector>
 
 #include "index/sums.hpp"
-#include "models/model.hpp"
-#include "models/training.hpp"
+#include "models/ensemble/item_facts.hpp"
 
 namespace recsys::models {
 
 /// What a member offers for a query, best first.
 using Shortlist = std::span<const index::Scored>;
-
-/// What the ranker needs to know of items and cannot read from the events at a query.
-class ItemFacts {
- public:
-  static Weights of(const data::Snapshot& data, compute::Workers& workers);
-  /// Adds the items' paces as they are now, for an engine that will not have the events to read them from.
-  static void freeze_paces(Weights& facts, const data::Snapshot& data);
-  ItemFacts(const Weights& weights, const data::Snapshot& data);
-
-  /// The log of its likings for each visitor who liked it, and the mean log of how many items those liked. NaNs for an
-  /// item that no one had.
-  std::array<float, 2> operator[](ItemId item) const;
-
-  /// Writes the ages at `now` of a few of its latest likings, and returns the end.
-  float* paces(const data::Snapshot& data, ItemId item, double now, float* out) const;
-
- private:
-  index::ItemRows items_;
-  compute::View<const float> facts_;
-  compute::View<const float> frozen_paces_;
-};
 
 /// The candidates of one query, and their features: all that the ranker sees but for embeddings. The features are part
 /// of the file format; docs/models/ensemble.md lists them. It keeps its memory.

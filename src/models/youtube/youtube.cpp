@@ -4,7 +4,7 @@
 
 #include "base/immortal.hpp"
 #include "models/ensemble/ensemble.hpp"
-#include "models/ensemble/ranker_training.hpp"
+#include "models/ensemble/ranker_options.hpp"
 #include "models/neural/fitting.hpp"
 #include "models/youtube/first_stage.hpp"
 

@@ -1,11 +1,13 @@
-// Removing, merging and forgetting; backups; and models on their way from one engine to another.
+// Models on their way into a slot, or out of it.
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "api/convert.hpp"
-#include "engine/forgetting.hpp"
+#include "base/strings.hpp"
 #include "engine/shipping.hpp"
+#include "engine/slots.hpp"
+#include "engine/train.hpp"
 #include "store/export_file.hpp"
 #include "store/plain_files.hpp"
 
@@ -14,43 +16,32 @@ using namespace recsys::api;
 
 namespace {
 
-engine::Ids ids_from(const char* const* array, uint64_t count, std::string_view name) {
-  check_array(static_cast<const void*>(array), count, name);
-  return {array, count};
+std::string slot_named(const char* slot) {
+  if (slot == nullptr) return std::string(serve::kDefaultSlot);
+  check_id(slot, "slot", RECSYS_INVALID_ARGUMENT);
+  return slot;
 }
-
-std::string string_from(const char* string, std::string_view name) { return &required(string, name); }
 
 }  // namespace
 
-recsys_status recsys_remove_items(recsys_engine* engine, const char* const* items, uint64_t count, char** report,
-                                  recsys_error** error) {
+recsys_status recsys_train(recsys_engine* engine, const char* options, recsys_progress_callback progress,
+                           void* user_data, char** report, recsys_error** error) {
   return guarded(error, [&] {
     cleared(report);
-    give_receipt(engine::remove_items(required(engine, "engine").writer, ids_from(items, count, "items")), report);
+    const ProgressRelay relay(progress, user_data);
+    give_receipt(engine::train(required(engine, "engine").writer, object_from(options, "options"), relay), report);
   });
 }
 
-recsys_status recsys_merge_users(recsys_engine* engine, const char* const* users, uint64_t count, const char* into,
-                                 char** report, recsys_error** error) {
+recsys_status recsys_rollback(recsys_engine* engine, const char* slot, char** report, recsys_error** error) {
   return guarded(error, [&] {
     cleared(report);
-    give_receipt(engine::merge_users(required(engine, "engine").writer, ids_from(users, count, "users"),
-                                     string_from(into, "into")),
-                 report);
+    give_receipt(engine::roll_back(required(engine, "engine").writer, slot_named(slot)), report);
   });
 }
 
-recsys_status recsys_forget_users(recsys_engine* engine, const char* const* users, uint64_t count, char** report,
-                                  recsys_error** error) {
-  return guarded(error, [&] {
-    cleared(report);
-    give_receipt(engine::forget_users(required(engine, "engine").writer, ids_from(users, count, "users")), report);
-  });
-}
-
-recsys_status recsys_backup(recsys_engine* engine, const char* path, recsys_error** error) {
-  return guarded(error, [&] { required(engine, "engine").writer.back_up(string_from(path, "path")); });
+recsys_status recsys_drop_model(recsys_engine* engine, const char* slot, recsys_error** error) {
+  return guarded(error, [&] { engine::drop_model(required(engine, "engine").writer, slot_named(slot)); });
 }
 
 recsys_status recsys_export_model(recsys_engine* engine, const char* options, const char* path, recsys_error** error) {

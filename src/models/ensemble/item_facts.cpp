@@ -1,0 +1,71 @@
+#include "models/ensemble/item_facts.hpp"
+
+#include <algorithm>
+
+#include "data/interactions.hpp"
+
+namespace recsys::models {
+namespace {
+
+/// Stands for a NaN among weights, which must be finite.
+constexpr float kNoAge = -1;
+
+float* live_paces(const data::Snapshot& data, ItemId item, double now, float* out) {
+  std::fill_n(out, kPaces.size(), NAN);
+  size_t pace = 0;
+  uint32_t count = 0;
+  data.walk_likings(item, [&](data::EventIndex index) {
+    if (++count == kPaces[pace]) out[pace++] = age_of(data.event(index).time, now);
+    return pace < kPaces.size();
+  });
+  return out + kPaces.size();
+}
+
+}  // namespace
+
+Weights ItemFacts::of(const data::Snapshot& data, compute::Workers& workers) {
+  const auto likes = data::Interactions::from(data, data::Interactions::Of::kLikes, workers);
+  const std::vector<uint32_t> visitors = likes.item_counts();
+  compute::Matrix<float> facts(likes.items.size(), 2);
+  for (Row visitor = 0; visitor < likes.matrix.rows(); ++visitor) {
+    const float activity = std::log(static_cast<float>(likes.matrix.size(visitor)));
+    for (const Row item : likes.matrix.columns_of(visitor)) facts[item][1] += activity / visitors[item];
+  }
+  for (Row item = 0; item < facts.rows(); ++item) {
+    facts[item][0] = std::log((1.0F + data.times_liked(likes.items.id(item))) / (1.0F + visitors[item]));
+  }
+  Weights weights;
+  put_ids(weights, likes.items, data);
+  weights.put("item.facts", std::move(facts));
+  return weights;
+}
+
+void ItemFacts::freeze_paces(Weights& facts, const data::Snapshot& data) {
+  if (facts.has("item.paces")) return;
+  const index::ItemRows items = stored_items(facts, data);
+  compute::Matrix<float> paces(items.size(), kPaces.size());
+  std::ranges::fill(paces.flat(), NAN);
+  for (Row row = 0; row < items.size(); ++row) {
+    if (items.id(row) != ItemId::kNone) live_paces(data, items.id(row), data.newest_time(), paces[row].data());
+  }
+  std::ranges::replace_if(paces.flat(), [](float age) { return std::isnan(age); }, kNoAge);
+  facts.put("item.paces", std::move(paces));
+}
+
+ItemFacts::ItemFacts(const Weights& weights, const data::Snapshot& data)
+    : items_(stored_items(weights, data)), facts_(weights.matrix("item.facts", items_.size(), 2)) {
+  if (weights.has("item.paces")) frozen_paces_ = weights.matrix("item.paces", items_.size(), kPaces.size());
+}
+
+float* ItemFacts::paces(const data::Snapshot& data, ItemId item, double now, float* out) const {
+  const Row row = items_.row(item);
+  if (row >= frozen_paces_.rows) return live_paces(data, item, now, out);
+  return std::ranges::replace_copy(frozen_paces_[row], out, kNoAge, NAN).out;
+}
+
+std::array<float, 2> ItemFacts::operator[](ItemId item) const {
+  const Row row = items_.row(item);
+  return row != data::kNoRow ? std::array{facts_[row][0], facts_[row][1]} : std::array{NAN, NAN};
+}
+
+}  // namespace recsys::models

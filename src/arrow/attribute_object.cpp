@@ -1,5 +1,7 @@
 #include "arrow/attribute_object.hpp"
 
+#include <fmt/chrono.h>
+
 #include <chrono>
 #include <cmath>
 
@@ -18,16 +20,12 @@ std::string iso_text(Moment moment) {
   namespace chrono = std::chrono;
   const auto [whole, fraction] = moment.since_1970;
   data::check_time(static_cast<double>(whole), RECSYS_INVALID_DATA);
-  const auto time = chrono::sys_seconds(chrono::seconds(whole)) + chrono::microseconds(std::llround(fraction * 1e6));
-  const auto day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date(day);
-  std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                                 static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-  if (moment.is_date) return text;
-  const chrono::hh_mm_ss clock(time - day);
-  text += fmt::format("T{:02}:{:02}:{:02}", clock.hours().count(), clock.minutes().count(), clock.seconds().count());
-  if (const auto rest = clock.subseconds().count(); rest != 0) text += fmt::format(".{:06}", rest);
-  return text;
+  const auto time = chrono::seconds(whole) + chrono::microseconds(std::llround(fraction * 1e6));
+  const auto seconds = chrono::floor<chrono::seconds>(time);
+  const std::tm parts = fmt::gmtime(static_cast<std::time_t>(seconds.count()));
+  if (moment.is_date) return fmt::format("{:%F}", parts);
+  return time == seconds ? fmt::format("{:%FT%T}", parts)
+                         : fmt::format("{:%FT%T}.{:06}", parts, (time - seconds).count());
 }
 
 /// A whole number loses its ".0", which pandas gives to any column of integers with a gap.

@@ -111,11 +111,10 @@ Writer::Records Cargo::unload(const Replica& replica, store::Log& log) const {
   data::Numbering numbering(replica.dataset().names());
   AttributeRecords puts(kItems, numbering);
   std::vector<uint32_t> removed;
-  store::Record popularity{store::Kind::kPopularity};
+  std::vector<data::Popularity::Item> popularity;
   for (const Item& row : rows_) {
-    data::Popularity::Item ours = row.popularity;
+    data::Popularity::Item& ours = popularity.emplace_back(row.popularity);
     ours.item = ItemId{numbering.number_of(kItems, items_->name(ours.item), "id")};
-    popularity.numbers.append(reinterpret_cast<const char*>(&ours), sizeof ours);
     if (row.is_removed) removed.push_back(number(ours.item));
     if (row.attributes.is_null()) continue;
     const Json* const own = data.attributes(kItems, number(ours.item));
@@ -123,13 +122,11 @@ Writer::Records Cargo::unload(const Replica& replica, store::Log& log) const {
     const bool returns = data.is_removed(ours.item) && !row.is_removed;
     if (own == nullptr || !changes.empty() || returns) puts.add(number(ours.item), changes);
   }
-  popularity.text =
-      Json{{"events", events_}, {"attributes", names}, {"rules", settings_.value("default_rules", Json::object())}}
-          .dump();
+  const Json rules = settings_.value("default_rules", Json::object());
 
   Writer::Records records = puts.finish();
   records.push_back(removal_record(numbering, std::move(removed)));
-  records.push_back(std::move(popularity));
+  records.push_back(popularity_record(popularity, {{"events", events_}, {"attributes", names}, {"rules", rules}}));
   if (auto settings = settings_record(data.settings(), last.at("rules"))) records.push_back(std::move(*settings));
   return records;
 }

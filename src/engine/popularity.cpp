@@ -43,6 +43,12 @@ Popularity::Item within_bounds(Popularity::Item item, uint32_t events) {
   return {item.item, liked, std::clamp(item.times_shown, liked, kMostCount), std::min(item.trend, kMostTrend)};
 }
 
+store::Record popularity_record(std::span<const Popularity::Item> items, const Json& text) {
+  return {.kind = store::Kind::kPopularity,
+          .text = text.dump(),
+          .numbers = {reinterpret_cast<const char*>(items.data()), items.size_bytes()}};
+}
+
 Json retire_popularity(const Replica& replica, store::Log& log) {
   const store::Address address{replica.popularity_position(), false};
   if (address.position == 0) return {{"attributes", Json::array()}, {"rules", Json::object()}};
@@ -56,21 +62,19 @@ void put_popularity(Writer& writer, Rows<NewAttributes> rows, uint64_t events) {
   writer.write([&](const Replica& replica, store::Log& log) -> Writer::Records {
     data::Numbering numbering(replica.dataset().names());
     tsl::robin_set<uint32_t> met;
-    store::Record record{store::Kind::kPopularity};
+    std::vector<Popularity::Item> items;
     for (size_t row = 0; row < rows.count; ++row) {
       at_row(row, [&] {
         const NewAttributes given = rows.at(row);
         const uint32_t item = numbering.number_of(data::kItems, given.id, "id");
         if (!met.insert(item).second) fail(RECSYS_INVALID_DATA, "id", R"(the item "{}" comes twice)", given.id);
-        const Popularity::Item one = within_bounds(parse_row(data::ItemId{item}, given.json), counted);
-        record.numbers.append(reinterpret_cast<const char*>(&one), sizeof one);
+        items.push_back(within_bounds(parse_row(data::ItemId{item}, given.json), counted));
       });
     }
     // What the last imported model brought must stay known, for the next to take away.
     Json text = retire_popularity(replica, log);
     text.update({{"events", counted}, {"total", true}});
-    record.text = text.dump();
-    return {removal_record(numbering, {}), std::move(record)};  // The first brings the new names alone.
+    return {new_names_record(numbering), popularity_record(items, text)};
   });
 }
 

@@ -14,6 +14,8 @@ Json popularity_row(const data::Snapshot& data, data::ItemId item);
 /// With counts that agree with each other and with `events`, and leave room for the engine's own events.
 data::Popularity::Item within_bounds(data::Popularity::Item item, uint32_t events);
 
+store::Record popularity_record(std::span<const data::Popularity::Item> items, const Json& text);
+
 /// Empties the record of popularity that is in force, for a write that brings another, and returns its JSON.
 Json retire_popularity(const Replica& replica, store::Log& log);
 

@@ -5,6 +5,7 @@
 
 #include <charconv>
 
+#include "base/order.hpp"
 #include "base/random.hpp"
 #include "engine/model_storage.hpp"
 #include "store/packing.hpp"
@@ -17,11 +18,6 @@ using data::EventIndex;
 using data::Space;
 
 constexpr std::array kVisitorSpaces{data::kUsers, data::kSessions};
-
-void sort_distinct(std::vector<uint32_t>& numbers) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
-}
 
 bool holds(const std::vector<uint32_t>& sorted, uint32_t number) { return std::ranges::binary_search(sorted, number); }
 

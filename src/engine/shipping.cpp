@@ -16,8 +16,6 @@ namespace {
 /// The tensors after "export/" are those that are not the model's own.
 constexpr std::string_view kExtras = "export";
 
-std::string slot_in(const Json& options) { return name_from(options.value("slot", Json(serve::kDefaultSlot)), "slot"); }
-
 /// An export, checked through and through, since it may come from anyone.
 struct Shipment {
   Shipment(models::Weights all, compute::Workers& workers) try : cargo(all.part(kExtras)) {
@@ -112,7 +110,7 @@ Json store_als(Writer& writer, const Json& options, const Json& plan, Ids items,
       [&](const Replica& replica, store::Log&) -> Writer::Records {
         data::Numbering numbering(replica.dataset().names());
         for (const char* const item : items) numbering.number_of(data::kItems, item, "items");
-        return {removal_record(numbering, {})};  // It brings the new names alone.
+        return {new_names_record(numbering)};
       });
 }
 

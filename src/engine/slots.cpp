@@ -32,6 +32,8 @@ void complete_bundle(const NewModel& model, const Replica& replica, store::Log& 
 
 }  // namespace
 
+std::string slot_in(const Json& options) { return name_from(options.value("slot", Json(serve::kDefaultSlot)), "slot"); }
+
 const StoredSlot& occupied(const Replica& replica, const std::string& slot) {
   serve::find_slot(replica.slots(), slot);  // It suggests the name that was meant.
   const StoredSlot& stored = replica.stored_slot(slot);

@@ -18,6 +18,9 @@ struct NewModel {
 /// with the file locked: it throws to refuse, or returns records that follow the model's.
 Json publish(Writer& writer, const NewModel& model, Json report, models::Progress progress, Writer::Prepare confirm);
 
+/// The one that the options name, or else the default.
+std::string slot_in(const Json& options);
+
 /// Refuses a slot that holds no model.
 const StoredSlot& occupied(const Replica& replica, const std::string& slot);
 

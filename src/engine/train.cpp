@@ -53,7 +53,7 @@ models::Recipe recipe_for(const Json& asked) {
 
 Json train(Writer& writer, const Json& options, models::Progress progress) {
   check_keys(options, "training option", {"model", "options", "seed", "slot", "budget", "exportable"});
-  const std::string slot = name_from(options.value("slot", Json(serve::kDefaultSlot)), "slot");
+  const std::string slot = slot_in(options);
   Json asked = options;
   asked.erase("slot");
   const double budget = models::budget_from(asked);

@@ -71,7 +71,9 @@ class AttributeRecords {
   Writer::Records records_;
 };
 
+/// Each also brings the names that `numbering` has new. The second does nothing else.
 store::Record removal_record(data::Numbering& numbering, std::vector<uint32_t> items);
+inline store::Record new_names_record(data::Numbering& numbering) { return removal_record(numbering, {}); }
 
 /// recsys_remove_items and recsys_merge_users document these.
 Json remove_items(Writer& writer, Ids items);

@@ -4,6 +4,7 @@
 
 #include "compute/vectors.hpp"
 #include "models/als_solver.hpp"
+#include "models/epochs.hpp"
 #include "models/table.hpp"
 #include "models/vector_model.hpp"
 
@@ -33,12 +34,10 @@ Weights train_als(Training& training) {
     FixedSide(fixed.view(), options, training.workers).improve(their_likes, vectors.view(), training.workers);
   };
 
-  for (int64_t epoch = 0; epoch < options.integer("epochs"); ++epoch) {
-    training.progress("solving", static_cast<double>(epoch) / options.integer("epochs"));
+  run_epochs(training, "solving", [&](int64_t /*epoch*/) {
     solve(visitors, by_visitor, items);
     solve(items, by_item, visitors);
-    if (training.out_of_time()) options.set_integer("epochs", epoch + 1);
-  }
+  });
   // Users go last, so that a trained row is what folding that user in would give.
   solve(visitors, by_visitor, items);
 

@@ -12,6 +12,7 @@
 #include "compute/matmul.hpp"
 #include "compute/products.hpp"
 #include "compute/vectors.hpp"
+#include "models/epochs.hpp"
 #include "models/graph.hpp"
 #include "models/neural/fitting.hpp"
 #include "models/vector_model.hpp"
@@ -80,13 +81,11 @@ Weights train_low_pass(Training& training) {
   for (Row item = 0; item < items; ++item) {
     for (float& value : basis[item].first(factors)) value = training.random.uniform() - 0.5F;
   }
-  for (int64_t epoch = 0; epoch < options.integer("epochs"); ++epoch) {
-    training.progress("filtering", static_cast<double>(epoch) / options.integer("epochs"));
+  run_epochs(training, "filtering", [&](int64_t /*epoch*/) {
     multiply(by_visitor, basis.view(), visitors.view(), training.workers);
     multiply(by_item, visitors.view(), image.view(), training.workers);
     orthonormalise(image.view(), basis.view(), training.workers);
-    if (training.out_of_time()) options.set_integer("epochs", epoch + 1);
-  }
+  });
 
   std::vector<float> input_scales(items);
   for (Row item = 0; item < items; ++item) {

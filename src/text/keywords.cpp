@@ -1,4 +1,5 @@
 #include "text/keywords.hpp"
+#include "base/order.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -97,12 +98,9 @@ std::vector<double> standings_of(const Corpus& corpus, std::span<const double> l
   for (const uint32_t word : corpus.sentences.words) ++counts[word];
   counts[Vocabulary::kEnd] = static_cast<double>(corpus.sentences.size());
 
-  std::vector<uint32_t> order(words);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](uint32_t word) { return lifts[word]; });
   std::vector<double> is_seed(words);
   double seeds = 0;
-  for (const uint32_t word : order) {
+  for (const uint32_t word : falling_order(lifts)) {
     if (lifts[word] < kLeastSeedLift || seeds >= kSeedShare * total) break;
     if (!corpus.vocabulary.is_word(word)) continue;
     is_seed[word] = 1;

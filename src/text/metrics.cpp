@@ -1,4 +1,5 @@
 #include "text/metrics.hpp"
+#include "base/order.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -56,8 +57,7 @@ size_t longest_common_subsequence(Words a, Words b) {
 std::vector<uint32_t> distinct_below(Words words, size_t bound) {
   std::vector<uint32_t> kept;
   std::ranges::copy_if(words, std::back_inserter(kept), [=](uint32_t word) { return word < bound; });
-  std::ranges::sort(kept);
-  kept.erase(std::ranges::unique(kept).begin(), kept.end());
+  sort_distinct(kept);
   return kept;
 }
 

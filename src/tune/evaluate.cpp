@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "models/allotment.hpp"
 #include "tune/breakdown.hpp"
 #include "tune/learning_curve.hpp"
 #include "tune/report.hpp"
@@ -23,10 +24,8 @@ Exam prepare(const Plan& plan, const data::Snapshot& data, const data::Snapshot*
 /// Trains the entrant unless it is served already, and says in `row` what was trained, and what lies behind its grades.
 Grades enter(const Entrant& entrant, const Plan& plan, const Exam& exam, const Breakdown& breakdown,
              WritingExam& writing, const models::Means& shared, Json& row) {
-  const auto progress = [&](std::string_view stage, double fraction) {
-    shared.progress(fmt::format("{}: {}", entrant.name, stage), fraction);
-  };
-  const models::Means means{shared.workers, progress, shared.memory_limit, entrant.budget};
+  const models::Allotment own(shared, entrant.name, entrant.budget);
+  const models::Means& means = own.means;
   const auto train = [&](const data::Snapshot& data) { return entrant.recipe.train(data, means); };
   serve::Deployment deployment;
   if (entrant.served != nullptr) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/order.hpp"
 #include "data/metrics.hpp"
 #include "serve/predict.hpp"
 #include "serve/recommend.hpp"
@@ -45,8 +46,7 @@ class Sitting {
   Sitting(const Exam& exam, const serve::Deployment& deployment)
       : exam_(exam),
         protocol_(exam.protocol),
-        state_{exam.split.known,
-               std::make_shared<serve::Slots>(serve::Slots{{std::string(serve::kDefaultSlot), deployment}})},
+        state_(serving(exam.split.known, deployment)),
         model_name_(deployment.name),
         listings_(state_.data.count(data::kItems)) {}
 
@@ -171,13 +171,11 @@ std::vector<Grades::Group> groups_of(Task task, std::span<const Tally> tallies) 
   return groups;
 }
 
-double quantile(std::span<float> values, double share) {
-  const auto place = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
-
 }  // namespace
+
+serve::State serving(const data::Snapshot& data, const serve::Deployment& deployment) {
+  return {data, std::make_shared<serve::Slots>(serve::Slots{{std::string(serve::kDefaultSlot), deployment}})};
+}
 
 serve::Deployment deploy(const models::Trained& trained, const Exam& exam) {
   return {.model = trained.model,

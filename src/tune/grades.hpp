@@ -37,6 +37,9 @@ struct Grades {
   double p99_seconds = 0;
 };
 
+/// A state with that one model, in the default slot.
+serve::State serving(const data::Snapshot& data, const serve::Deployment& deployment);
+
 /// A model that was trained on the exam's training data, ready to sit it.
 serve::Deployment deploy(const models::Trained& trained, const Exam& exam);
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/order.hpp"
 #include "data/intake.hpp"
 #include "serve/rules.hpp"
 
@@ -139,8 +140,7 @@ std::vector<size_t> read_cutoffs(const Json& given) {
   }
   std::vector<size_t> cutoffs;
   for (const Json& cutoff : given) cutoffs.push_back(whole_number(cutoff, "at", 1, 10000));
-  std::ranges::sort(cutoffs);
-  cutoffs.erase(std::ranges::unique(cutoffs).begin(), cutoffs.end());
+  sort_distinct(cutoffs);
   return cutoffs;
 }
 

@@ -48,7 +48,7 @@ data::Split split_by_arrival(const data::Snapshot& data, EventIndex start, model
 Exam set_exam(const data::Snapshot& data, const serve::Deployment& served, EventIndex learned, models::Means& means) {
   set_memory_aside_for_split(data, means);
   data::Split split = split_by_arrival(data, start_of_exam(data, learned), means.progress);
-  const serve::State state{data, std::make_shared<serve::Slots>(serve::Slots{{"served", served}})};
+  const serve::State state = serving(data, served);
   Protocol protocol = Plan::from(Json::object(), state, &split.test).protocol;
   return {std::move(split), std::move(protocol)};
 }

@@ -9,6 +9,7 @@
 #include "serve/predict.hpp"
 #include "text/keywords.hpp"
 #include "text/metrics.hpp"
+#include "tune/grades.hpp"
 
 namespace recsys::tune {
 namespace {
@@ -38,13 +39,11 @@ std::vector<Case> cases_of(const Exam& exam) {
   data::History history;
   std::vector<models::ItemReview> reviews;
   for (const Paper& paper : exam.papers) {
-    history.load(test, paper.user ? data::Visitor{.user = test.find<data::UserId>(*paper.user)}
-                                  : data::Visitor{.session = test.find<data::SessionId>(*paper.session)});
+    history.load(test, visitor_in(test, paper));
     models::gather_reviews(history, reviews);
     for (const char* const item : paper.items) {
-      const auto id = test.find<data::ItemId>(item);
-      const auto found = std::ranges::lower_bound(reviews, id, {}, &models::ItemReview::item);
-      if (found != reviews.end() && found->item == id) cases.push_back({&paper, item, test.text(found->event)});
+      const data::EventIndex review = models::review_of(test.find<data::ItemId>(item), reviews);
+      if (review != models::kNoReview) cases.push_back({&paper, item, test.text(review)});
     }
   }
   return even_sample(cases, kMostCases);
@@ -164,8 +163,7 @@ std::vector<uint32_t> drawn_sentence(std::span<const text::Review> reviews, Read
 std::vector<std::string> texts_for(std::span<const Case> cases, const Exam& exam, const serve::Deployment& deployment,
                                    const models::Means& means) {
   constexpr size_t kCasesInStep = 512;
-  const serve::State state{
-      exam.split.known, std::make_shared<serve::Slots>(serve::Slots{{std::string(serve::kDefaultSlot), deployment}})};
+  const serve::State state = serving(exam.split.known, deployment);
   const std::string rules = Json{{"slot", serve::kDefaultSlot}, {"explain", true}}.dump();
   std::vector<std::string> texts(cases.size());
   for (size_t first = 0; first < cases.size(); first += kCasesInStep) {

@@ -23,15 +23,15 @@ constexpr std::array<uint32_t, 4> kStarts{0, 4, 5, 8};
 
 constexpr Period kPeriod{0, 2 * kYear};
 constexpr std::array<float, 6> kBaselines{0.1F, -0.2F, 0.3F, 0, 0.5F, -0.4F};
-constexpr Encoding kEncoding{kPeriod, kDay, kBaselines};
+constexpr Encoding kEncoding{kPeriod, kSecondsPerDay, kBaselines};
 constexpr RrnNetwork::Shape kShape{kBaselines.size(), 5, kUnits, 3};
 /// One untimed, and then buckets of two, one and two.
 constexpr std::array<Rating, 6> kRatings{{{data::kUntimed, 5, 1},
-                                          {10.1 * kDay, 0, 1.5F},
-                                          {10.6 * kDay, 1, -1},
-                                          {90 * kDay, 2, 2},
-                                          {500.2 * kDay, 3, -2},
-                                          {500.2 * kDay, 4, 0.5F}}};
+                                          {10.1 * kSecondsPerDay, 0, 1.5F},
+                                          {10.6 * kSecondsPerDay, 1, -1},
+                                          {90 * kSecondsPerDay, 2, 2},
+                                          {500.2 * kSecondsPerDay, 3, -2},
+                                          {500.2 * kSecondsPerDay, 4, 0.5F}}};
 
 using Vectors = std::vector<std::vector<float>>;
 
@@ -97,7 +97,7 @@ TEST_SUITE("time") {
     const test::RandomParameters parameters;
     const RrnNetwork network(parameters, kShape);
     const auto states_of = [&](std::span<const Rating> ratings) {
-      const RrnNetwork::Replay replay = network.replay(kEncoding, ratings, std::array{600 * kDay});
+      const RrnNetwork::Replay replay = network.replay(kEncoding, ratings, std::array{600 * kSecondsPerDay});
       Vectors states = copy_of(replay.past);
       states.push_back(copy_of(replay.later)[0]);
       return states;
@@ -115,7 +115,9 @@ TEST_SUITE("time") {
 
     // A forecast is the step that a rating at that time would have had.
     const auto forecasts =
-        network.replay(kEncoding, std::span(kRatings).first(4), std::array{300 * kDay, 500.9 * kDay}).later;
+        network
+            .replay(kEncoding, std::span(kRatings).first(4), std::array{300 * kSecondsPerDay, 500.9 * kSecondsPerDay})
+            .later;
     CHECK(copy_of(forecasts)[1] == usual[2]);
   }
 
@@ -153,7 +155,7 @@ TEST_SUITE("time") {
     for (size_t i = 0; i < kRatings.size(); ++i) {
       const double gap = kSittings[i] < 0 ? 0
                                           : (kDays[kSittings[i]] - (2 * kDays[0] + kDays[1] + 2 * kDays[2]) / 5) *
-                                                kDay / kPeriod.length();
+                                                kSecondsPerDay / kPeriod.length();
       const double dev = std::copysign(std::pow(std::abs(gap), 0.4), gap);
       const auto q = items[kRatings[i].other];
       features[i] = {q[0], q[1], 1, dev * q[0], dev * q[1], dev};

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "models/allotment.hpp"
 
 namespace recsys::models {
 namespace {
@@ -97,17 +98,19 @@ std::optional<Entry> Auditions::attempt(const Contender& contender, const Json& 
   if (effort < 1 && recipe.options.declares("epochs")) {
     recipe.options.set_integer("epochs", std::ceil(effort * recipe.options.integer("epochs")));
   }
+  const Allotment own(training_, contender.model, 0.85 * seconds);
   const Stopwatch clock;
   double stage_start = 0;
   // A model that trains in epochs stops by its budget. This stops the others, and answers that will take too long.
   const auto progress = [&](std::string_view stage, double fraction) {
-    training_.progress(fmt::format("{}: {}", contender.model, stage), fraction);
+    own.progress(stage, fraction);
     const double now = clock.seconds();
     if (fraction == 0) stage_start = now;
     const bool is_steady = stage == Rehearsal::kAnswering && fraction > 0;
     if ((is_steady ? stage_start + (now - stage_start) / fraction : now) > 1.3 * seconds) throw OutOfTime();
   };
-  const Means means{training_.workers, progress, training_.memory_limit, 0.85 * seconds};
+  Means means = own.means;
+  means.progress = progress;
 
   Json row{{"model", contender.model}, {"options", options}, {"effort", effort}};
   std::optional<Entry> entry;

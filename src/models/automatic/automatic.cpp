@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "models/allotment.hpp"
 #include "models/automatic/choices.hpp"
 #include "models/ensemble/ranker_options.hpp"
 
@@ -58,8 +59,8 @@ void fill_by_rule_of_thumb(Training& training, const Brief& brief, Cast& cast) {
 Trained finish(Training& training, Cast cast, uint64_t seed) {
   if (!cast.ranker && cast.raters.empty() && cast.members[0].then.is_null()) {
     const Recipe& recipe = cast.members[0].recipe;
-    return train_within(training, recipe.kind->name, training.budget - training.clock.seconds(),
-                        [&](const Means& own) { return recipe.train(training.data, own); });
+    const Allotment own(training, recipe.kind->name, training.budget - training.clock.seconds());
+    return recipe.train(training.data, own.means);
   }
   const Kind& kind = find_kind("ensemble");
   training.options.set("ranker", cast.ranker.has_value());

@@ -6,6 +6,7 @@
 
 #include "compute/vectors.hpp"
 #include "models/bayesian/chain.hpp"
+#include "models/epochs.hpp"
 #include "models/factors/descent.hpp"
 #include "models/factors/svdpp.hpp"
 #include "models/neural/fitting.hpp"
@@ -62,12 +63,10 @@ Weights train_bpmf(Training& training) {
   Chain chain(Timelines::of(training, ratings, biases), choices_of(training.data, ratings), factors,
               Period::if_any(training), training.random.fork(0));
   Posterior posterior;
-  for (int64_t epoch = 0; epoch < options.integer("epochs"); ++epoch) {
-    training.progress("sampling", static_cast<double>(epoch) / options.integer("epochs"));
+  run_epochs(training, "sampling", [&](int64_t epoch) {
     chain.sweep(training.workers, training.random.fork(1 + epoch));
     posterior.add(chain);
-    if (training.out_of_time()) options.set_integer("epochs", epoch + 1);
-  }
+  });
 
   // Scaled so that every factor of a visitor has a penalty of 1.
   const std::span<const float> penalties = posterior.penalties.flat().first(factors);
@@ -85,25 +84,19 @@ Weights train_bpmf(Training& training) {
   return weights;
 }
 
-class Bpmf final : public RatingModel {
+class Bpmf final : public Svdpp {
  public:
   explicit Bpmf(const Loading& loading)
-      : RatingModel(loading),
-        inputs_(weights().matrix("item.inputs", items().size(), padded(factors() + 1))),
-        mean_bias_(weights().values("mean_bias", 1)[0]) {}
+      : Svdpp(loading, /*anchors_bias=*/true), mean_bias_(weights().values("mean_bias", 1)[0]) {}
 
  private:
   bool add_anchor(data::History& history, std::span<float> vector) const override {
-    Basket& chosen = basket_of({});
-    find_chosen(history, items(), chosen);
     vector[factors()] = mean_bias_;
-    compute::add_rows(inputs_, chosen.rows, chosen.weights.data(), vector.data());
-    return !chosen.rows.empty();
+    return Svdpp::add_anchor(history, vector);
   }
 
   float penalty(float /*ratings*/) const override { return 1; }
 
-  View<const float> inputs_;
   float mean_bias_;
 };
 

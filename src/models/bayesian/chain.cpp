@@ -90,27 +90,27 @@ Chain::Side::Side(Timelines ratings, data::Sparse holders, size_t factors, const
 
 Chain::Chain(Timelines by_visitor, const data::Sparse& choices, size_t factors, const Period& period, Random random)
     : factors_(factors),
+      visitors_twins_(by_visitor.ratings.size()),
       visitors_(std::move(by_visitor), choices.transposed(), factors, period, period.sitting(), random.fork(0)),
-      items_(visitors_.timelines.transposed(choices.cols, visitors_.twins), as_features_of_items(choices), factors,
-             period, period.length() / kBucketsOfItem, random.fork(1)) {
-  // Until now, the visitors held the twins of the items, which did not exist yet.
-  items_.twins = std::exchange(visitors_.twins, std::vector<uint32_t>(visitors_.twins.size()));
-  for (uint32_t i = 0; i < items_.twins.size(); ++i) visitors_.twins[items_.twins[i]] = i;
+      items_(visitors_.timelines.transposed(choices.cols, items_twins_), as_features_of_items(choices), factors, period,
+             period.length() / kBucketsOfItem, random.fork(1)) {
+  for (uint32_t i = 0; i < items_twins_.size(); ++i) visitors_twins_[items_twins_[i]] = i;
 }
 
 void Chain::sweep(compute::Workers& workers, Random random) {
-  sample_rows(items_, visitors_, workers, random.fork(0));
-  const double squares = sample_rows(visitors_, items_, workers, random.fork(1));
+  sample_rows(items_, visitors_, items_twins_, workers, random.fork(0));
+  const double squares = sample_rows(visitors_, items_, visitors_twins_, workers, random.fork(1));
   workers.run(2, [&](size_t i) {
     Side& side = i == 0 ? items_ : visitors_;
     Random own = random.fork(2 + i);
     side.prior.sample(side.vectors.view(), own.fork(0));
     side.levels.sample_priors(own);
   });
-  noise_precision_ = draw_precision(visitors_.twins.size(), squares, random);
+  noise_precision_ = draw_precision(visitors_twins_.size(), squares, random);
 }
 
-double Chain::sample_rows(Side& own, const Side& other, compute::Workers& workers, Random random) const {
+double Chain::sample_rows(Side& own, const Side& other, std::span<const uint32_t> twins, compute::Workers& workers,
+                          Random random) const {
   Matrix<float> inputs(other.vectors.rows(), other.vectors.cols());
   std::ranges::copy(other.vectors.flat(), inputs.data());
   for (Row row = 0; row < inputs.rows(); ++row) inputs[row][factors_] = 1;
@@ -122,7 +122,7 @@ double Chain::sample_rows(Side& own, const Side& other, compute::Workers& worker
       Random draws = random.fork(row);
       const std::span<float> errors = sampler.start(own.timelines[row], other.vectors.view(), factors_);
       for (size_t i = 0, place = own.timelines.starts[row]; i < errors.size(); ++i, ++place) {
-        errors[i] -= own.levels.offsets()[place] + other.levels.offsets()[own.twins[place]];
+        errors[i] -= own.levels.offsets()[place] + other.levels.offsets()[twins[place]];
       }
       sampler.sample(inputs.view(), own.prior, row, noise_precision_, own.vectors[row], draws);
       float& bias = own.vectors[row][factors_];

@@ -15,7 +15,6 @@ class Chain {
     Side(Side&&) = delete;
 
     Timelines timelines;
-    std::vector<uint32_t> twins;     ///< By rating: its place on the other side.
     compute::Matrix<float> vectors;  ///< The factors, and then the bias.
     Prior prior;
     Levels levels;
@@ -33,9 +32,12 @@ class Chain {
 
  private:
   /// Returns the sum of the squared errors that are left.
-  double sample_rows(Side& own, const Side& other, compute::Workers& workers, Random random) const;
+  double sample_rows(Side& own, const Side& other, std::span<const uint32_t> twins, compute::Workers& workers,
+                     Random random) const;
 
   size_t factors_;
+  /// For each rating of that side: its place on the other.
+  std::vector<uint32_t> visitors_twins_, items_twins_;
   Side visitors_;
   Side items_;
   float noise_precision_ = 1;

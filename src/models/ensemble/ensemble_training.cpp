@@ -2,6 +2,7 @@
 // alone and are asked about the latest slice, the ranker learns from that, and only then do they learn from everything.
 
 #include "base/error.hpp"
+#include "models/allotment.hpp"
 #include "models/ensemble/ensemble.hpp"
 #include "models/ensemble/item_facts.hpp"
 #include "models/ensemble/ranker_options.hpp"
@@ -19,9 +20,8 @@ void rehearse(Training& training, Cast& cast) {
   const Rehearsal rehearsal(training, rehearsal_plan(training.options));
   std::vector<Answers> answers;
   for (Member& member : cast.members) {
-    const Trained trained =
-        train_within(training, member.recipe.kind->name, kRehearsalShare * training.budget / cast.members.size(),
-                     [&](const Means& means) { return member.recipe.train(rehearsal.past(), means); });
+    const Allotment own(training, member.recipe.kind->name, kRehearsalShare * training.budget / cast.members.size());
+    const Trained trained = member.recipe.train(rehearsal.past(), own.means);
     member.recipe = trained.recipe;
     cast.rehearsed.push_back(member.then.is_null() ? nullptr : trained.weights);
     if (!training.options.flag("ranker")) continue;
@@ -79,9 +79,8 @@ Weights perform(Training& training, Cast cast) {
       const bool is_fixed = are_rehearsed && members[i].then.is_null();
       const double seconds = is_fixed ? INFINITY : (deadline - training.clock.seconds()) / (i + 1);
       const Weights* const start = members[i].then.is_null() ? nullptr : cast.rehearsed[i].get();
-      const Trained trained = train_within(training, members[i].recipe.kind->name, seconds, [&](const Means& means) {
-        return members[i].finish(training.data, means, start);
-      });
+      const Allotment own(training, members[i].recipe.kind->name, seconds);
+      const Trained trained = members[i].finish(training.data, own.means, start);
       weights.put_part(fmt::format("{}.{}", option, i), *trained.weights);
       recipes[i] = members[i].to_json();
     }

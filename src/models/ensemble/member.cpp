@@ -62,12 +62,4 @@ Trained Member::finish(const data::Snapshot& data, const Means& means, const Wei
   return trained;
 }
 
-Trained train_within(const Means& means, std::string_view name, double seconds,
-                     FunctionRef<Trained(const Means&)> train) {
-  const auto progress = [&](std::string_view stage, double fraction) {
-    means.progress(fmt::format("{}: {}", name, stage), fraction);
-  };
-  return train({means.workers, progress, means.memory_limit, seconds});
-}
-
 }  // namespace recsys::models

@@ -24,8 +24,4 @@ struct Member {
   std::optional<double> weight;  ///< Of a rater.
 };
 
-/// Runs `train` with means whose progress names the model, and whose budget is `seconds`.
-Trained train_within(const Means& means, std::string_view name, double seconds,
-                     FunctionRef<Trained(const Means&)> train);
-
 }  // namespace recsys::models

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/order.hpp"
 #include "base/per_thread.hpp"
 #include "models/ensemble/ranker_options.hpp"
 #include "models/ensemble/slate.hpp"
@@ -60,9 +61,9 @@ RankerLessons::RankerLessons(const Training& training, const Rehearsal& rehearsa
   for (uint32_t i = 0; i < lessons_.size(); ++i) {
     if (!lessons_[i].items.empty()) (rehearsal.cases()[i].is_judged ? judged_ : learned_).push_back(i);
   }
-  std::ranges::sort(judged_, {}, [&](uint32_t i) { return seconds[i]; });
-  if (!judged_.empty()) median_seconds_ = seconds[judged_[judged_.size() / 2]];
-  std::ranges::sort(judged_);
+  std::vector<double> of_judged(judged_.size());
+  std::ranges::transform(judged_, of_judged.begin(), [&](uint32_t i) { return seconds[i]; });
+  median_seconds_ = quantile(of_judged, 0.5);
   scales_ = nn::scales_of(sample_features().view());
 }
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/order.hpp"
 #include "base/per_thread.hpp"
 
 namespace recsys::models {
@@ -274,8 +275,7 @@ Answers Rehearsal::ask(const Trained& trained, size_t depth, const Training& tra
              answers.lists[i].assign(best.begin(), best.end());
              seconds[i] = clock.seconds();
            });
-  std::ranges::sort(seconds);
-  if (!seconds.empty()) answers.median_seconds = seconds[seconds.size() / 2];
+  answers.median_seconds = quantile(seconds, 0.5);
   return answers;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "compute/vectors.hpp"
+#include "models/epochs.hpp"
 #include "models/model.hpp"
 
 namespace recsys::models {
@@ -70,15 +71,14 @@ void descend(Training& training, compute::View<const float> watched, FunctionRef
   if (options.real("decay") == 0) options.set_real("decay", std::pow(kLeftAtEnd, 1.0 / static_cast<double>(epochs)));
 
   double rate = options.real("learning_rate");
-  for (int64_t done = 0; done < options.integer("epochs"); rate *= options.real("decay")) {
-    training.progress("descending", static_cast<double>(done) / epochs);
+  run_epochs(training, "descending", [&](int64_t number) {
     epoch(static_cast<float>(rate), Random(training.random.bits()));
-    ++done;
     if (has_blown_up(watched)) {
-      fail(RECSYS_DIVERGED, "learning_rate", "{} diverged in epoch {}; lower \"learning_rate\"", training.model, done);
+      fail(RECSYS_DIVERGED, "learning_rate", "{} diverged in epoch {}; lower \"learning_rate\"", training.model,
+           number + 1);
     }
-    if (training.out_of_time()) options.set_integer("epochs", done);
-  }
+    rate *= options.real("decay");
+  });
 }
 
 }  // namespace recsys::models

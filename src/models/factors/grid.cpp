@@ -1,4 +1,5 @@
 #include "models/factors/grid.hpp"
+#include "base/order.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -36,15 +37,12 @@ std::vector<Grid::Shelf> shelves_for(const data::Sparse& matrix) {
 }  // namespace
 
 void Grid::shelve(data::Interactions& interactions) {
-  const std::vector<uint32_t> counts = interactions.item_counts();
-  std::vector<Row> by_popularity(counts.size());
-  std::iota(by_popularity.begin(), by_popularity.end(), 0);
-  std::ranges::stable_sort(by_popularity, std::greater(), [&](Row item) { return counts[item]; });
+  const std::vector<Row> by_popularity = falling_order(interactions.item_counts());
 
   // The items are dealt to the shelves like cards.
   const std::vector<Shelf> shelves = shelves_for(interactions.matrix);
-  std::vector<Row> new_rows(counts.size());
-  std::vector<data::ItemId> ids(counts.size());
+  std::vector<Row> new_rows(by_popularity.size());
+  std::vector<data::ItemId> ids(by_popularity.size());
   for (size_t i = 0; i < by_popularity.size(); ++i) {
     const Row row = new_rows[by_popularity[i]] = shelves[i % shelves.size()].first + i / shelves.size();
     ids[row] = interactions.items.id(by_popularity[i]);

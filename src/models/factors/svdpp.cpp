@@ -12,15 +12,6 @@ namespace {
 using compute::kLanes;
 using compute::Matrix;
 
-Weights train_svdpp(Training& training) {
-  const RatingProblem problem = RatingProblem::from(training, 1);
-  SvdppFit fit(training, problem.ratings, problem.grid, problem.biases);
-  fit.run(training);
-  return std::move(fit).weights(training, problem);
-}
-
-}  // namespace
-
 void find_chosen(data::History& history, const index::ItemRows& items, Basket& chosen) {
   chosen.rows.clear();
   for (const data::Preference& preference : history.preferences()) {
@@ -29,6 +20,15 @@ void find_chosen(data::History& history, const index::ItemRows& items, Basket& c
   }
   chosen.weights.assign(chosen.rows.size(), 1 / std::sqrt(static_cast<float>(chosen.rows.size())));
 }
+
+Weights train_svdpp(Training& training) {
+  const RatingProblem problem = RatingProblem::from(training, 1);
+  SvdppFit fit(training, problem.ratings, problem.grid, problem.biases);
+  fit.run(training);
+  return std::move(fit).weights(training, problem);
+}
+
+}  // namespace
 
 data::Sparse choices_of(const data::Snapshot& data, const data::Interactions& ratings) {
   data::Sparse choices{.cols = ratings.items.size()};
@@ -102,8 +102,9 @@ Weights SvdppFit::weights(const Training& training, const RatingProblem& problem
   return weights;
 }
 
-Svdpp::Svdpp(const Loading& loading)
-    : RatingModel(loading), inputs_(weights().matrix("item.inputs", items().size(), padded(factors()))) {}
+Svdpp::Svdpp(const Loading& loading, bool anchors_bias)
+    : RatingModel(loading),
+      inputs_(weights().matrix("item.inputs", items().size(), padded(factors() + (anchors_bias ? 1 : 0)))) {}
 
 bool Svdpp::add_anchor(data::History& history, std::span<float> vector) const {
   Basket& chosen = basket_of({});

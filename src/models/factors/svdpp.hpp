@@ -15,9 +15,7 @@ namespace recsys::models {
 /// Those of mf, and "choice_regularization" with this default.
 std::vector<Option> svdpp_options(double choice_regularization);
 
-/// The rows of the items that the visitor rated or liked, each with its weight in the anchor.
-void find_chosen(data::History& history, const index::ItemRows& items, Basket& chosen);
-/// The same for every visitor.
+/// For each visitor: the rows of the items that they rated or liked, each with its weight in the anchor.
 data::Sparse choices_of(const data::Snapshot& data, const data::Interactions& ratings);
 
 /// Minimises, over y, the sum of the penalties of every p and every y.
@@ -67,10 +65,11 @@ class SvdppFit {
 
 class Svdpp : public RatingModel {
  public:
-  explicit Svdpp(const Loading& loading);
+  /// With `anchors_bias`, each y has one more column, for the visitor's bias.
+  explicit Svdpp(const Loading& loading, bool anchors_bias = false);
 
  protected:
-  bool add_anchor(data::History& history, std::span<float> vector) const final;
+  bool add_anchor(data::History& history, std::span<float> vector) const override;
 
  private:
   compute::View<const float> inputs_;

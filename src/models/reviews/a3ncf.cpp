@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/order.hpp"
 #include "models/explainer.hpp"
 #include "models/neural/fitting.hpp"
 #include "models/reviews/a3ncf_head.hpp"
@@ -94,9 +95,7 @@ class A3ncf final : public PairModel, public Explainer {
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     if (total <= 0 || !std::isfinite(total)) return;
 
-    std::vector<uint32_t> order(names.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](uint32_t k) { return weights[k]; });
+    std::vector<uint32_t> order = falling_order(weights);
     order.resize(std::min(order.size(), kMostAspects));
     for (const uint32_t k : order) {
       const double weight = std::round(1000 * weights[k] / total) / 1000;

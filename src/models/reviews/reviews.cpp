@@ -31,9 +31,7 @@ std::vector<data::EventIndex> reviews_of(const Training& training, const data::I
     history.load(training.data, ratings.visitors[visitor]);
     gather_reviews(history, reviews);
     for (size_t entry = matrix.starts[visitor]; entry < matrix.starts[visitor + 1]; ++entry) {
-      const ItemId item = ratings.items.id(matrix.columns[entry]);
-      const auto found = std::ranges::lower_bound(reviews, item, {}, &ItemReview::item);
-      if (found != reviews.end() && found->item == item) all[entry] = found->event;
+      all[entry] = review_of(ratings.items.id(matrix.columns[entry]), reviews);
     }
   }
   return all;
@@ -52,6 +50,11 @@ void gather_reviews(data::History& history, std::vector<ItemReview>& reviews) {
     return std::tuple(review.item, -data.event(review.event).time, ~review.event);
   });
   reviews.erase(std::ranges::unique(reviews, {}, &ItemReview::item).begin(), reviews.end());
+}
+
+data::EventIndex review_of(ItemId item, std::span<const ItemReview> gathered) {
+  const auto found = std::ranges::lower_bound(gathered, item, {}, &ItemReview::item);
+  return found != gathered.end() && found->item == item ? found->event : kNoReview;
 }
 
 RatedReviews::RatedReviews(Training& training) : ratings(training.ratings()) {

@@ -17,6 +17,8 @@ struct ItemReview {
 /// For each item, the latest text of the history's events with it, in order of the items' numbers. The text of a search
 /// is no review.
 void gather_reviews(data::History& history, std::vector<ItemReview>& reviews);
+/// kNoReview for an item that has none.
+data::EventIndex review_of(data::ItemId item, std::span<const ItemReview> gathered);
 
 struct PairRating {
   data::Row visitor;

@@ -21,7 +21,7 @@ class Rrn final : public Svdpp {
  public:
   explicit Rrn(const Loading& loading)
       : Svdpp(loading),
-        encoding_{Period::from(weights()), loading.options.real("user_days") * kDay,
+        encoding_{Period::from(weights()), loading.options.real("user_days") * kSecondsPerDay,
                   weights().values("item.baselines", items().size())},
         network_(stored_in(weights()), RrnNetwork::Shape::from(loading.options, encoding_)),
         courses_(weights(), items().size(), network_.output_bias.value.cols),

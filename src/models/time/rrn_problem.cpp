@@ -9,8 +9,8 @@ namespace {
 
 /// The length of a bucket in seconds, from an option in days. If that is 0 it is `choice`, which is written back.
 double bucket_from(Options& options, std::string_view name, double choice) {
-  if (options.real(name) == 0) options.set_real(name, choice / kDay);
-  return options.real(name) * kDay;
+  if (options.real(name) == 0) options.set_real(name, choice / kSecondsPerDay);
+  return options.real(name) * kSecondsPerDay;
 }
 
 std::vector<float> in_units(const std::vector<double>& biases, double unit) {

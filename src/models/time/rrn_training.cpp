@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/order.hpp"
 #include "compute/layers.hpp"
 #include "compute/vectors.hpp"
 #include "models/factors/svdpp.hpp"
@@ -236,13 +237,11 @@ int64_t best_rounds(const Training& training, const RrnProblem& problem) {
     if (rating.is_timed()) times.push_back(rating.time);
   }
   if (times.empty()) return 1;
-  const auto cutoff = times.begin() + static_cast<ptrdiff_t>(times.size() * 85 / 100);
-  std::ranges::nth_element(times, cutoff);
 
   Training trial = training;
   trial.budget /= 2;
   if (trial.out_of_time()) return 1;
-  SubspaceDescent descent(trial, problem, *cutoff);
+  SubspaceDescent descent(trial, problem, quantile(times, 0.85));
   int64_t best = 1;
   double least_error = INFINITY;
   for (int64_t round = 1; round <= std::min(kMostRounds, best + kPatience) && !trial.out_of_time(); ++round) {

@@ -6,7 +6,7 @@
 
 namespace recsys::models {
 
-inline constexpr double kYear = 365.2425 * kDay;
+inline constexpr double kYear = 365.2425 * kSecondsPerDay;
 
 /// A sine and a cosine of the time of year, or their amplitudes in a yearly wave.
 using Wave = std::array<float, 2>;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/order.hpp"
 #include "base/per_thread.hpp"
 #include "data/intake.hpp"
 
@@ -30,9 +31,7 @@ Period Period::if_any(const Training& training) {
   const auto [first, last] = times.empty() ? std::ranges::minmax_result{0.0, 0.0} : std::ranges::minmax(times);
   if (first == last) return {};
   // A few wrong clocks, in 1970 or in 2099, must not stretch the period.
-  const size_t strays = times.size() / 500;
-  std::ranges::nth_element(times, times.begin() + strays);
-  const Period trimmed{times[strays], std::min(last, data.newest_time())};
+  const Period trimmed{quantile(times, 0.002), std::min(last, data.newest_time())};
   return trimmed.length() > 0 ? trimmed : Period{first, last};
 }
 

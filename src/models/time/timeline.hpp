@@ -9,8 +9,6 @@
 /// Ratings with their times, as time-svd++ and rrn read them in training and in serving.
 namespace recsys::models {
 
-inline constexpr double kDay = 86400;
-
 /// The stretch of time that a model was trained on. Lengths of time follow from it, so that no option needs a unit.
 struct Period {
   /// Of no length where the ratings have no order.
@@ -26,7 +24,7 @@ struct Period {
   float place(double time) const { return static_cast<float>(std::clamp((time - start) / length(), 0.0, 1.0)); }
 
   /// How long a visitor's ratings count as given in one mood: a day, or less where the whole period is short.
-  double sitting() const { return std::min(kDay, length() / 64); }
+  double sitting() const { return std::min(kSecondsPerDay, length() / 64); }
 
   double start = 0;
   double end = 0;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/order.hpp"
 #include "base/per_thread.hpp"
 #include "models/neural/fitting.hpp"
 #include "models/sequences/sampler.hpp"
@@ -65,10 +66,9 @@ class Examples {
            training.model);
     }
     // A few wrong clocks must not stretch the period.
-    const auto start = times.begin() + std::ssize(times) / 100;
-    std::ranges::nth_element(times, start);
+    const double start = quantile(times, 0.01);
     newest_ = training.data.newest_time();
-    per_second_ = training.options.flag("example_age") && newest_ > *start ? 1 / (newest_ - *start) : 0;
+    per_second_ = training.options.flag("example_age") && newest_ > start ? 1 / (newest_ - start) : 0;
 
     hold_out(std::min<size_t>(training.options.integer("validation"), times.size() / 20), training.random);
     labels.cols = likes.items.size();

@@ -79,12 +79,9 @@ class Profile {
   index::Sums met_;
 };
 
-Profile& profile_of(data::History& history, const LookAlikes& bounds) {
-  const Descriptions& items = history.snapshot().attributes(data::kItems).descriptions();
-  Profile& profile = Profile::empty_for(items);
-  if (items.described() == 0) return profile;
-  for (const data::Seed seed : history.latest_likes(bounds.recent_items, bounds.decay))
-    profile.add(number(seed.item), seed.weight);
+Profile& profile_of(const data::Snapshot& data, std::span<const data::Seed> seeds) {
+  Profile& profile = Profile::empty_for(data.attributes(data::kItems).descriptions());
+  for (const data::Seed seed : seeds) profile.add(number(seed.item), seed.weight);
   return profile;
 }
 
@@ -136,15 +133,18 @@ void offer_peers_items(const data::Snapshot& data, data::UserId asker, size_t mo
 
 void LookAlikes::recommend(data::History& history, index::TopK& top) const {
   const data::Snapshot& data = history.snapshot();
-  if (Profile& profile = profile_of(history, *this); !profile.empty()) {
+  const bool has_terms = data.attributes(data::kItems).descriptions().described() > 0;
+  const auto seeds = has_terms ? history.latest_likes(recent_items, decay) : std::span<const data::Seed>();
+  if (Profile& profile = profile_of(data, seeds); !profile.empty()) {
     offer_items(data, profile, popularity, top);
   } else if (const data::UserId user = history.visitor().user; user != data::UserId::kNone) {
     offer_peers_items(data, user, peers, top);
   }
 }
 
-void LookAlikes::measure(data::History& history, std::span<const ItemId> items, std::span<float> likenesses) const {
-  const Profile& profile = profile_of(history, *this);
+void measure_likeness(const data::Snapshot& data, std::span<const data::Seed> seeds, std::span<const ItemId> items,
+                      std::span<float> likenesses) {
+  const Profile& profile = profile_of(data, seeds);
   std::ranges::transform(items, likenesses.begin(), [&](ItemId item) { return profile.likeness(number(item)); });
 }
 

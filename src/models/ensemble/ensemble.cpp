@@ -56,7 +56,7 @@ class Ranking {
     nn::Tape& tape = nn::scratch_tape();
     const nn::View<float> features = tape.matrix(items.size(), Slate::width(members.size()));
     slate.describe(items, facts_, features);
-    asker.read(query);
+    asker.read(query, slate.latest_likes());
     const std::span<float> scores = tape.array<float>(items.size());
     ranker_.score(query.history.snapshot(), asker, items, features, scores);
     for (size_t row = 0; row < items.size(); ++row) {

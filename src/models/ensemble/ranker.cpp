@@ -1,5 +1,6 @@
 #include "models/ensemble/ranker.hpp"
 
+#include <ranges>
 #include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 #include "models/bags.hpp"
@@ -30,9 +31,9 @@ Tensor add_slot(Tape& tape, const nn::Parameter& table, const nn::Lists& lists, 
 
 }  // namespace
 
-void Asker::read(const Query& query) {
+void Asker::read(const Query& query, std::span<const data::Seed> latest_likes) {
   latest.clear();
-  for (const data::Seed seed : query.history.latest_likes(kLatestItems, 1)) latest.push_back(seed.item);
+  for (const data::Seed seed : latest_likes | std::views::take(kLatestItems)) latest.push_back(seed.item);
   traits.clear();
   for_each_trait(query.history.snapshot(), query.history.visitor().user, query.context,
                  [&](Lexicon::Key key) { traits.push_back(key); });

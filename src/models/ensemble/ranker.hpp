@@ -10,7 +10,7 @@ namespace recsys::models {
 
 /// What the ranker's embeddings see of a query.
 struct Asker {
-  void read(const Query& query);
+  void read(const Query& query, std::span<const data::Seed> latest_likes);
 
   std::vector<ItemId> latest;  ///< The items that they liked last, latest first.
   std::vector<Lexicon::Key> traits;

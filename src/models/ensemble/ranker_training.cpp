@@ -46,7 +46,7 @@ RankerLessons::RankerLessons(const Training& training, const Rehearsal& rehearsa
     if (std::ranges::none_of(candidates, [&](ItemId item) { return one.gain_of(item) > 0; })) return;
 
     Lesson& lesson = lessons_[i];
-    lesson.asker.read(query);
+    lesson.asker.read(query, slate.latest_likes());
     if (one.is_judged) {
       lesson.items.assign(candidates.begin(), candidates.end());
     } else {

@@ -19,7 +19,8 @@ constexpr size_t kRepeatCandidates = 100;
 /// What a liking counts for, relative to one of the visitor's next occasion.
 constexpr float kDecay = 0.8F;
 
-constexpr std::array kLikenesses{LookAlikes{.recent_items = 1, .decay = 1}, kLookAlikes};
+/// A candidate's likeness is measured to the latest like, and to the latest many.
+constexpr std::array<size_t, 2> kLikenesses{1, kLookAlikes.recent_items};
 constexpr size_t kOtherFeatures = 3 + kPaces.size() + 2 + 8 + 5 + kLikenesses.size();
 
 }  // namespace
@@ -89,7 +90,9 @@ void Slate::tally_history() {
   }
 
   constexpr size_t kSampledLikes = 16;
-  const auto sample = history.latest_likes(kSampledLikes, 1);
+  const auto seeds = history.latest_likes(kLookAlikes.recent_items, kLookAlikes.decay);
+  latest_likes_.assign(seeds.begin(), seeds.end());
+  const auto sample = seeds.first(std::min(seeds.size(), kSampledLikes));
   float popularity = 0;
   for (const data::Seed seed : sample)
     popularity += std::log((1.0F + data.times_liked(seed.item)) / (1.0F + data.counted_events()));
@@ -109,7 +112,8 @@ void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, comp
 
   likeness_.resize(kLikenesses.size() * items.size());
   for (size_t k = 0; k < kLikenesses.size(); ++k) {
-    kLikenesses[k].measure(history, items, std::span(likeness_).subspan(k * items.size(), items.size()));
+    const auto seeds = latest_likes().first(std::min(latest_likes_.size(), kLikenesses[k]));
+    measure_likeness(history.snapshot(), seeds, items, std::span(likeness_).subspan(k * items.size(), items.size()));
   }
   for (size_t row = 0; row < items.size(); ++row) {
     const ItemId item = established == nullptr || established->contains(items[row]) ? items[row] : ItemId::kNone;

@@ -24,6 +24,9 @@ class Slate {
   std::span<const ItemId> gather(const Query& query, const index::Eligibility& eligibility,
                                  std::span<const Shortlist> lists, size_t count);
 
+  /// A couple of dozen of the history's, as of `gather`. Finding them costs a pass over it, so they are found once.
+  std::span<const data::Seed> latest_likes() const { return latest_likes_; }
+
   /// Writes a row for each of `items`, which are distinct, and some of those gathered. Any that is not among the
   /// `established`, if they are given, is described as if it had no events.
   void describe(std::span<const ItemId> items, const ItemFacts& facts, compute::View<float> features,
@@ -46,6 +49,7 @@ class Slate {
 
   // From the history. The sums are by item.
   index::Sums likings_, recent_likings_, impressions_;
+  std::vector<data::Seed> latest_likes_;
   float occasions_ = 0;
   std::array<float, 5> of_query_{};
   std::vector<float> likeness_;

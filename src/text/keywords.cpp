@@ -1,9 +1,10 @@
 #include "text/keywords.hpp"
-#include "base/order.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "base/order.hpp"
 
 namespace recsys::text {
 namespace {

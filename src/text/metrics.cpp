@@ -1,9 +1,10 @@
 #include "text/metrics.hpp"
-#include "base/order.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "base/order.hpp"
 
 namespace recsys::text {
 namespace {

@@ -1,6 +1,7 @@
 #include "models/ensemble/ranker.hpp"
 
 #include <ranges>
+
 #include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 #include "models/bags.hpp"

@@ -1,10 +1,11 @@
 #include "models/factors/grid.hpp"
-#include "base/order.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
+
+#include "base/order.hpp"
 
 namespace recsys::models {
 namespace {

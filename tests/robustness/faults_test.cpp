@@ -283,7 +283,8 @@ TEST_SUITE("faults") {
       {
         const Fault fault(Fault::kMemory, nth, false);
         for (const recsys_event& event : {kEvents[0], kEvents[1], kEvents[0]}) {
-          if (append(event) != RECSYS_OK && append(event) != RECSYS_OK) ++failures;
+          if (append(event) == RECSYS_OK) continue;
+          if (append(event) != RECSYS_OK) ++failures;
         }
         chances = fault.chances();
       }

@@ -9,6 +9,7 @@ import approximate
 import automatic
 import cold_start
 import core
+import every_host
 import factors
 import hosts
 import neural
@@ -56,6 +57,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "memory": scale.memory,
     "every-model": sweep.models,
     "every-call": sweep.calls,
+    "every-host": every_host.rows,
     "lesser-machines": sweep.machines,
     "spark": spark.rows,
 }

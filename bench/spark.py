@@ -1,10 +1,16 @@
 """als trained and asked through Spark, beside one engine's, both scored by the independent judge."""
 
+import subprocess
+import sys
+import sysconfig
 import time
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
-from harness import BUILD, DATA, Figures, judge, peer, score
+from harness import BENCH, DATA, PEERS, Figures, judge, peer, score
+from interfaces import install
 from quality import Quality
 
 SPLIT, METRIC = "ml-1m-topn", "ndcg@10"
@@ -12,10 +18,23 @@ SPLIT, METRIC = "ml-1m-topn", "ndcg@10"
 TOLERANCE = 0.003
 
 
+def environment() -> Path:
+    """Installs Java and the package's extra "spark" once, and builds the package itself anew."""
+    home, root = PEERS / "spark", BENCH.parent
+    subprocess.run([root / "scripts/packages", "spark"], stdout=sys.stderr, check=True)
+    if not (home / "ready").exists():
+        extra = tomllib.loads((root / "pyproject.toml").read_text())["project"]["optional-dependencies"]["spark"]
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin/pip", "install", "--quiet", "--no-compile", *extra], check=True)
+        (home / "ready").touch()
+    packages = sysconfig.get_path("purelib", "venv", {"base": str(home)})
+    subprocess.run([BENCH / "hosts/python/build", install(), packages], check=True)
+    return home
+
+
 def rows() -> Iterator[Quality]:
     single = judge(SPLIT, "als")
-    # bindings/python/check and check-spark make this environment.
-    spread = peer(BUILD / "hosts/python/venv", "spark", "through_spark")
+    spread = peer(environment(), "spark", "through_spark")
     for name, figures in ("als", single), ("als on Spark", spread):
         must = single[METRIC] - TOLERANCE
         yield Quality(name, SPLIT, METRIC, must, value=figures[METRIC], train_seconds=figures["train_s"])
@@ -23,7 +42,6 @@ def rows() -> Iterator[Quality]:
 
 def through_spark() -> Figures:
     import os
-    import sys
 
     from pyspark.sql import SparkSession
 

@@ -1,64 +1,110 @@
-//! Times the crate's ordinary calls, and prints the seconds as one JSON object.
+//! The host in Rust. bench/interfaces.py gives the commands and the files.
 
 use std::hint::black_box;
 use std::time::Instant;
 
-use recsys::{Answer, Answers, Engine, Event, Json, Request, Result, json};
+use recsys::{Answer, Engine, Event, Request, Value};
 
-const EVENTS: usize = 200_000;
-const EVENTS_IN_BATCH: usize = 10_000;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+const BATCH: usize = 10_000;
+const OPTIONS: &str = r#"{"threads": 1}"#;
+
+fn timed<T>(work: impl FnOnce() -> recsys::Result<T>) -> Result<f64> {
     let start = Instant::now();
     work()?;
     Ok(start.elapsed().as_secs_f64())
 }
 
-fn best_of(passes: usize, mut pass: impl FnMut() -> Result<f64>) -> Result<f64> {
-    (0..passes).try_fold(f64::INFINITY, |best, _| Ok(best.min(pass()?)))
+/// Sets a field that the file gives.
+fn with<'a, T>(target: T, field: &'a str, set: impl FnOnce(T, &'a str) -> T) -> T {
+    if field.is_empty() { target } else { set(target, field) }
 }
 
-fn touch(answer: &Answer) {
-    for id in answer.ids() {
-        black_box(id);
+fn number(field: &str) -> u32 {
+    field.parse().expect("the files hold whole numbers")
+}
+
+fn event_of(row: Vec<&str>) -> Event<'_> {
+    let event = Event::new().user(row[0]).item(row[2]).time(number(row[3]).into());
+    let event = with(event, row[1], Event::session);
+    with(event, row[4], |event, rating| event.rating(number(rating).into()))
+}
+
+fn request_of(row: Vec<&str>) -> Request<'_> {
+    let request = Request::new().history(row[3].split_whitespace()).similar_to(row[4].split_whitespace());
+    let request = with(request, row[0], Request::user);
+    let request = with(request, row[1], |request, count| request.count(number(count) as usize));
+    let request = with(request, row[2], Request::rules);
+    with(request, row[5], |request, ids| request.candidates(ids.split(' ')))
+}
+
+fn import(engine: &Engine, events: &[Event]) -> recsys::Result<Value> {
+    let mut import = engine.import(())?;
+    events.chunks(BATCH).try_for_each(|batch| import.append(batch))?;
+    import.commit()
+}
+
+fn ask(engine: &Engine, verb: &str, requests: &[Request], id_bytes: &mut usize) -> recsys::Result<()> {
+    let mut touch = |answer: &Answer| {
+        for item in answer {
+            *id_bytes += item.id().len();
+            black_box(item.explanation());
+        }
+    };
+    match verb {
+        "recommend" => requests.iter().try_for_each(|request| engine.recommend(request).map(|answer| touch(&answer))),
+        "predict" => requests.iter().try_for_each(|request| engine.predict(request).map(|answer| touch(&answer))),
+        "recommend-batch" => engine.recommend_batch(requests).map(|answers| answers.iter().for_each(touch)),
+        _ => engine.predict_batch(requests).map(|answers| answers.iter().for_each(touch)),
     }
 }
 
-fn per_query(users: &[&str], mut query: impl FnMut(&str) -> Result<()>) -> Result<f64> {
-    Ok(best_of(15, || seconds(|| users.iter().try_for_each(|user| query(user))))? / users.len() as f64)
+fn run_on_file(engine: &Engine, verb: &str, text: &str, id_bytes: &mut usize) -> Result<f64> {
+    let rows = text.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    match verb {
+        "put" => {
+            let items = rows.map(|row| Ok((row[0], row[1].parse::<Value>()?))).collect::<Result<Vec<_>>>()?;
+            timed(|| engine.put_items(items.iter().map(|(id, attributes)| (id, attributes))))
+        }
+        "add" | "import" => {
+            let events: Vec<_> = rows.map(event_of).collect();
+            match verb {
+                "add" => timed(|| events.chunks(BATCH).try_for_each(|batch| engine.add_events(batch).map(drop))),
+                _ => timed(|| import(engine, &events)),
+            }
+        }
+        _ => {
+            let requests: Vec<_> = rows.map(request_of).collect();
+            let mut pass = || timed(|| ask(engine, verb, &requests, id_bytes));
+            Ok(pass()?.min(pass()?).min(pass()?))
+        }
+    }
 }
 
-fn per_added_event() -> Result<f64> {
-    let event = |i| Event::new().user(format!("u{}", i % 5000)).item(format!("i{}", i * 7919 % 20011));
-    let events: Vec<_> = (0..EVENTS).map(|i: usize| event(i).time(1.7e9 + i as f64)).collect();
-    let best = best_of(3, || {
-        let engine = Engine::in_memory(())?;
-        seconds(|| events.chunks(EVENTS_IN_BATCH).try_for_each(|batch| engine.add_events(batch).map(drop)))
-    })?;
-    Ok(best / EVENTS as f64)
+fn run(engine: &Engine, verb: &str, argument: &str, id_bytes: &mut usize) -> Result<f64> {
+    match verb {
+        "train" => timed(|| engine.train(argument)),
+        "evaluate" => timed(|| engine.evaluate(None, argument)),
+        "scan" => timed(|| engine.scan(argument)?.try_for_each(|row| row.map(drop))),
+        "export-model" => timed(|| engine.export_model(argument, ())),
+        "import-model" => timed(|| engine.import_model(argument, ())),
+        "forget" => timed(|| engine.forget_users([argument])),
+        _ => run_on_file(engine, verb, &std::fs::read_to_string(argument)?, id_bytes),
+    }
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, database, users] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        return Err("usage: host-bench DB USERS_FILE".into());
-    };
-    let engine = Engine::open(database, json!({"threads": 1, "read_only": true}))?;
-    let users = std::fs::read_to_string(users)?;
-    let users: Vec<_> = users.lines().collect();
-    let rules = Json::from(json!({"seen": "allow", "filter": {"x": {"$exists": false}}}));
-    let mut answers = Answers::new();
-
-    let ask = |request: Request| engine.recommend(&request).map(|answer| touch(&answer));
-    let query = per_query(&users, |user| ask(Request::new().user(user)))?;
-    let filtered = per_query(&users, |user| ask(Request::new().user(user).rules(&rules)))?;
-    let reusing = per_query(&users, |user| engine.recommend_into(&Request::new().user(user), &mut answers).map(touch))?;
-    let batch = best_of(5, || {
-        seconds(|| {
-            engine.recommend_batch(users.iter().map(|&user| Request::new().user(user)))?.iter().for_each(touch);
-            Ok(())
-        })
-    })?;
-    let add = per_added_event()?;
-    println!("{}", json!({"query": query, "query_reusing": reusing, "filtered": filtered, "batch": batch, "add": add}));
+fn main() -> Result<()> {
+    let mut engine = None;
+    for line in std::io::stdin().lines() {
+        let mut id_bytes = 0;
+        let seconds = match line?.split_once('\t').ok_or("a command has two fields")? {
+            ("open", "") => timed(|| Engine::in_memory(OPTIONS).map(|opened| engine = Some(opened))),
+            ("open", path) => timed(|| Engine::open(path, OPTIONS).map(|opened| engine = Some(opened))),
+            ("close", _) => timed(|| Ok(engine.take())),
+            (verb, argument) => run(engine.as_ref().ok_or("no engine is open")?, verb, argument, &mut id_bytes),
+        }?;
+        println!("{seconds} {id_bytes}");
+    }
     Ok(())
 }

@@ -55,14 +55,16 @@ func (w *workspace) readAnswer(from *C.recsys_answer, to *Answer) (err error) {
 	for i := range items {
 		size += int(itemAt(from, i).item_length)
 	}
-	ids := make([]byte, size)
+	var ids strings.Builder // Unlike make, it does not clear its memory first.
+	ids.Grow(size)
 
 	var lastSource *C.char
 	var source string
 	for i := range items {
 		found, item := itemAt(from, i), &items[i]
-		copied := copy(ids, unsafe.Slice((*byte)(unsafe.Pointer(found.item)), found.item_length))
-		item.Item, ids = unsafe.String(unsafe.SliceData(ids), copied), ids[copied:]
+		start := ids.Len()
+		ids.Write(unsafe.Slice((*byte)(unsafe.Pointer(found.item)), found.item_length))
+		item.Item = ids.String()[start:]
 		if found.source != lastSource {
 			lastSource, source = found.source, w.names.intern(found.source)
 		}

@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.InteropServices;
 using System.Text;
 using System.Threading;
 
@@ -30,7 +31,7 @@ namespace Recsys.Interop
         {
             if (utf8.Length <= LongestKept)
             {
-                int first = (int)(Hash(utf8) >> (32 - SlotBits));
+                int first = (int)(Hash(utf8) >> (64 - SlotBits));
                 for (int slot = first; slot < first + MostProbes; slot++)
                 {
                     string? text = Slots[slot];
@@ -48,16 +49,24 @@ namespace Recsys.Interop
             return text;
         }
 
-        /// <summary>FNV-1a, and then Fibonacci hashing, which carries the last byte into the top bits.</summary>
-        private static uint Hash(ReadOnlySpan<byte> bytes)
+        /// <summary>Takes eight bytes at a time. Its top bits depend on them all.</summary>
+        private static ulong Hash(ReadOnlySpan<byte> bytes)
         {
-            uint hash = 2166136261;
-            foreach (byte next in bytes) hash = unchecked((hash ^ next) * 16777619);
-            return unchecked(hash * 2654435769);
+            ulong hash = 0, tail = 0;
+            for (; bytes.Length >= sizeof(ulong); bytes = bytes[sizeof(ulong)..])
+            {
+                hash = Mix(hash ^ MemoryMarshal.Read<ulong>(bytes));
+            }
+            foreach (byte next in bytes) tail = (tail << 8) | next;
+            return Mix(hash ^ tail);
         }
+
+        private static ulong Mix(ulong bits) => unchecked((bits ^ (bits >> 32)) * 0x9E3779B97F4A7C15);
 
         private static bool Spells(ReadOnlySpan<byte> utf8, string text)
         {
+            const int Short = 16;
+            if (utf8.Length > Short) return DecodesTo(utf8, text);
             for (int i = 0; i < utf8.Length; i++)
             {
                 if (utf8[i] > 0x7F) return DecodesTo(utf8, text);

@@ -130,21 +130,21 @@ int deliver(Node* out, Make make) {
 }  // namespace
 
 Ref to_answer(const recsys_answer& answer) {
-  const Ref items = own(PyList_New(static_cast<Py_ssize_t>(answer.count)));
+  Ref made = instance_of(package.answer_type);
   const char* last_source = nullptr;
   Ref source;
   for (uint64_t i = 0; i < answer.count; ++i) {
     const recsys_item& from = *RECSYS_ANSWER_ITEM(&answer, i);
     if (std::exchange(last_source, from.source) != from.source) source = string(from.source);
-    Ref item = instance_of(package.item_type);
+    const Ref item = instance_of(package.item_type);
     package.item.set(item, string({from.item, from.item_length}));
     package.score.set(item, own(PyFloat_FromDouble(from.score)));
     package.source.set(item, source);
     package.explanation.set(item, from.explanation != nullptr ? from_json(from.explanation) : none());
-    PyList_SetItem(items.get(), static_cast<Py_ssize_t>(i), item.release());
+    // Frozen, and made of strings and a number, it is in no cycle. So the collector need never visit it.
+    if (from.explanation == nullptr) PyObject_GC_UnTrack(item.get());
+    if (PyList_Append(made.get(), item.get()) < 0) throw Raised{};
   }
-  Ref made = instance_of(package.answer_type);
-  if (PyList_SetSlice(made.get(), 0, 0, items.get()) < 0) throw Raised{};
   package.slot.set(made, string(answer.slot));
   package.model_version.set(made, integer(answer.model_version));
   package.unknown_ids.set(made, integer(answer.unknown_ids));

@@ -15,6 +15,10 @@
 namespace recsys::cli {
 namespace {
 
+constexpr std::size_t kQueriesInBatch = 1024;
+constexpr std::uint64_t kItemsInBatch = 1 << 16;
+constexpr std::size_t kIdBytesInBatch = 4 << 20;
+
 struct ListKey {
   std::string_view name;
   const char* const* recsys_request::* ids;
@@ -47,13 +51,21 @@ std::uint64_t whole_number(const std::string& key, const Json& value, int least)
   return value.get<std::uint64_t>();
 }
 
+// Straight into a string, fmt would resize it for every piece of the number.
+void append_number(std::string& out, double number) {
+  std::array<char, 32> digits;
+  out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number));
+}
+
 void append_list(std::string& out, const recsys_answer& answer) {
   out += R"({"items":[)";
   for (std::uint64_t i = 0; i < answer.count; ++i) {
     const recsys_item& item = item_at(answer, i);
     out += i == 0 ? R"({"item":)" : R"(,{"item":)";
     append_json_string(out, {item.item, item.item_length});
-    fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"(,"score":{},"source":)"), item.score);
+    out += R"(,"score":)";
+    append_number(out, item.score);
+    out += R"(,"source":)";
     append_json_string(out, item.source);
     if (item.explanation != nullptr) out.append(R"(,"explanation":)").append(item.explanation);
     out += '}';
@@ -101,6 +113,11 @@ void Queries::add(const Json& query) {
   }
   if (!rules.is_null()) request.rules = strings_.keep(to_text(rules));
   requests_.push_back(request);
+  items_asked_ += std::min(request.count, kItemsInBatch);
+}
+
+bool Queries::is_full() const {
+  return size() >= kQueriesInBatch || items_asked_ >= kItemsInBatch || strings_.bytes() >= kIdBytesInBatch;
 }
 
 bool Queries::set_request_key(recsys_request& request, const std::string& key, const Json& value) {
@@ -142,6 +159,7 @@ const char* Queries::keep_id(const std::string& key, const Json& value) {
 
 void Queries::clear() {
   requests_.clear();
+  items_asked_ = 0;
   lists_.clear();
   strings_.clear();
 }

@@ -27,6 +27,8 @@ class Queries {
   void add(const Json& query);
 
   std::size_t size() const { return requests_.size(); }
+  // Whether they are enough for one batch: very many, or so long that they or their answers would outgrow the caches.
+  bool is_full() const;
   // Forgets the queries from `size` on.
   void truncate(std::size_t size) { requests_.resize(size); }
   void clear();
@@ -47,6 +49,7 @@ class Queries {
 
   Form form_ = Form::kList;
   std::vector<recsys_request> requests_;
+  std::uint64_t items_asked_ = 0;
   std::deque<std::vector<const char*>> lists_;
   StringArena strings_;
   std::set<std::string, std::less<>> checked_rules_;

@@ -64,6 +64,8 @@ void fill(const Sandbox& sandbox) {
     items += R"({"item":)" + Value(word).dump() + rest;
     users += R"({"user":)" + Value(word).dump() + rest;
   }
+  for (const std::string& word : kAwkward)
+    events += Value{{"user", word}, {"item", word}, {"text", word}}.dump() + '\n';
   events += R"({"session":"s","type":"search","text":"","time":20240101}
 {"user":"u","item":"i","time":1e-7,"value":0,"rating":-0.1}
 {"user":"u","item":"i","time":-5.25,"value":1.234e300,"rating":0}
@@ -79,7 +81,7 @@ void fill(const Sandbox& sandbox) {
 TEST_CASE("events, items and users are exported so that they import back whole, and no cell is a formula") {
   const Sandbox source;
   fill(source);
-  REQUIRE(source.stored("events").size() == kAwkward.size() + 4);
+  REQUIRE(source.stored("events").size() == 2 * kAwkward.size() + 4);
   for (std::size_t i = 0; i < kAwkward.size(); ++i) {
     CHECK(source.stored("events")[i]["text"] == kAwkward[i]);
     CHECK(source.stored("items")[i]["attributes"][kAwkward[i]] == kAwkward[i]);

@@ -15,7 +15,7 @@
 namespace recsys::cli {
 namespace {
 
-constexpr std::uint64_t kRowsAtOnce = 1024;
+constexpr std::uint64_t kRowsBetweenReports = 1024;
 
 // What an importer must know to read the events as they are meant.
 Json meaning_of_events(const Json& description) {
@@ -28,9 +28,14 @@ Json meaning_of_events(const Json& description) {
 }
 
 // A row of recsys_scan, with its attributes beside its id.
-Json flattened(const Json& row, const std::string& id_key) {
-  Json flat = {{id_key, row["id"]}};
-  for (const auto& [name, value] : row["attributes"].items()) flat[ExportWriter::key_for(name, id_key)] = value;
+Json flattened(Json&& row, const std::string& id_key) {
+  Json flat;
+  flat[id_key] = row["id"];
+  auto& attributes = row["attributes"].get_ref<Json::object_t&>();
+  auto& cells = flat.get_ref<Json::object_t&>();
+  cells.reserve(attributes.size() + 2);
+  // The keys are distinct, so none needs looking up.
+  for (auto& [name, value] : attributes) cells.emplace_back(ExportWriter::key_for(name, id_key), std::move(value));
   if (row.contains("merged")) flat[kExportColumn] = {{"merged", row["merged"]}, {"into", row["id"]}};
   return flat;
 }
@@ -88,16 +93,21 @@ class Export : public Command {
     if (path_.value_or("").ends_with(".gz")) throw UsageError("export does not compress; pipe its output through gzip");
   }
 
-  void for_each_row(const Engine& engine, const std::function<void(Json&)>& visit) const {
+  // Gives each row as its JSON text. A cursor costs no more for being asked for one at a time.
+  void for_each_row(const Engine& engine, const std::function<void(std::string_view)>& visit) const {
     Json options = {{"what", what() + 's'}};
     if (user_) options[users_ ? "id" : "user"] = *user_;
-    engine.scan(options, kRowsAtOnce, [&](Json& rows) {
-      for (Json& row : rows) {
-        if (what() != "event") row = flattened(row, what());
-        visit(row);
-      }
-      return true;
-    });
+    recsys_cursor* opened = nullptr;
+    call(recsys_scan, engine.get(), to_text(options).c_str(), &opened);
+    const Handle<recsys_cursor, recsys_cursor_free> cursor(opened);
+    for (;;) {
+      char* text = nullptr;
+      call(recsys_cursor_next, cursor.get(), 1, &text);
+      const Handle<char, recsys_string_free> owner(text);
+      const std::string_view list = text;
+      if (list == "[]") return;
+      visit(list.substr(1, list.size() - 2));
+    }
   }
 
   void write_header(const Engine& engine, ExportWriter& writer) const {
@@ -108,7 +118,8 @@ class Export : public Command {
       return;
     }
     std::set<std::string, std::less<>> keys;
-    for_each_row(engine, [&](Json& row) {
+    for_each_row(engine, [&](std::string_view text) {
+      const Json row = flattened(Json::parse(text), what());
       for (const auto& [key, value] : row.items()) keys.insert(key);
     });
     columns.push_back(what());
@@ -122,9 +133,15 @@ class Export : public Command {
     const double total = description[what() + 's'];
     if (is_csv()) write_header(engine, writer);
     std::uint64_t rows = 0;
-    for_each_row(engine, [&](Json& row) {
-      if (rows % kRowsAtOnce == 0) on_progress("exporting", static_cast<double>(rows) / total);
-      if (rows++ == 0) row.emplace(kExportColumn, what() == "event" ? meaning_of_events(description) : Json::object());
+    for_each_row(engine, [&, are_events = what() == "event"](std::string_view text) {
+      if (rows % kRowsBetweenReports == 0) on_progress("exporting", static_cast<double>(rows) / total);
+      const bool is_first = rows++ == 0;
+      if (are_events && !is_first) {
+        writer.write_event(text);
+        return;
+      }
+      Json row = are_events ? Json::parse(text) : flattened(Json::parse(text), what());
+      if (is_first) row.emplace(kExportColumn, are_events ? meaning_of_events(description) : Json::object());
       writer.write(row);
     });
     return rows;

@@ -14,7 +14,7 @@
 namespace recsys::cli {
 namespace {
 
-constexpr std::size_t kQueriesPerBatch = 1024;
+constexpr std::size_t kBytesInWrite = 1 << 16;
 
 // Answers a stream of queries in batches. At a bad query it stops, having answered all those before it.
 class Answerer {
@@ -27,7 +27,7 @@ class Answerer {
       ++line_number;
       if (line.find_first_not_of(" \t\r") != std::string::npos) add(line, line_number);
       // A program at the other end of a pipe may be waiting for these answers before it asks again.
-      if (pending_.size() == kQueriesPerBatch || input.rdbuf()->in_avail() <= 0) flush();
+      if (pending_.is_full() || input.rdbuf()->in_avail() <= 0) flush();
     }
     if (input.bad()) throw DataError(fmt::format("{}: {}", input_name_, std::strerror(errno)));
     flush();
@@ -54,13 +54,19 @@ class Answerer {
       pending_.truncate(error.row);
       stop_at(lines_.at(error.row), error.what());
     }
-    answers_.clear();
-    for (std::size_t i = 0; i < pending_.size(); ++i) pending_.append_answer(answers_, i);
-    if (std::fwrite(answers_.data(), 1, answers_.size(), stdout) != answers_.size() || std::fflush(stdout) != 0) {
-      throw DataError(fmt::format("standard output: {}", std::strerror(errno)));
+    for (std::size_t i = 0; i < pending_.size(); ++i) {
+      pending_.append_answer(answers_, i);
+      if (answers_.size() >= kBytesInWrite || i + 1 == pending_.size()) write_answers();
     }
     pending_.clear();
     lines_.clear();
+  }
+
+  void write_answers() {
+    if (std::fwrite(answers_.data(), 1, answers_.size(), stdout) != answers_.size() || std::fflush(stdout) != 0) {
+      throw DataError(fmt::format("standard output: {}", std::strerror(errno)));
+    }
+    answers_.clear();
   }
 
   [[noreturn]] void stop_at(std::uint64_t line_number, std::string_view cause) {

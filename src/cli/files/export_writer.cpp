@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -13,6 +15,27 @@
 #include "cli/terminal/printable.hpp"
 
 namespace recsys::cli {
+namespace {
+
+// Cuts one of the library's compact rows into the JSON text of each column, which is empty where it has none. Returns
+// false if the row has an escape or an object inside, and so needs a parser, which takes longer than the whole scan.
+bool split_plain(std::string_view row, const std::vector<std::string>& columns, std::vector<std::string_view>& values) {
+  if (row.find('\\') != std::string_view::npos) return false;
+  values.assign(columns.size(), {});
+  // What is left starts at the brace or the comma before a key.
+  while (row != "}") {
+    const std::string_view key = row.substr(2, row.find('"', 2) - 2);
+    row.remove_prefix(key.size() + std::string_view(R"(,"":)").size());
+    const auto column = std::ranges::find(columns, key);
+    if (row.front() == '{' || column == columns.end()) return false;
+    const std::size_t size = row.front() == '"' ? row.find('"', 1) + 1 : std::min(row.find(','), row.size() - 1);
+    values[column - columns.begin()] = row.substr(0, size);
+    row.remove_prefix(size);
+  }
+  return true;
+}
+
+}  // namespace
 
 ExportWriter::ExportWriter(std::optional<std::string> path) : path_(std::move(path)) {
   if (path_) {
@@ -48,6 +71,30 @@ void ExportWriter::write(const Json& row) {
   end_line();
 }
 
+void ExportWriter::write_event(std::string_view row) {
+  if (columns_.empty()) {
+    line_ = row;
+    end_line();
+  } else if (split_plain(row, columns_, values_)) {
+    write_values();
+  } else {
+    write(Json::parse(row));
+  }
+}
+
+void ExportWriter::write_values() {
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    if (i > 0) line_ += ',';
+    const std::string_view value = values_[i];
+    if (value.starts_with('"')) {
+      append_string(value.substr(1, value.size() - 2), false);
+    } else if (double number = 0; std::from_chars(value.begin(), value.end(), number).ec == std::errc()) {
+      fmt::format_to(std::back_inserter(line_), "{}", number);
+    }
+  }
+  end_line();
+}
+
 void ExportWriter::finish() {
   if (std::fflush(file_) != 0 || (path_ && fsync(fileno(file_)) != 0)) fail();
   path_.reset();
@@ -59,8 +106,7 @@ std::string ExportWriter::key_for(const std::string& attribute, std::string_view
 
 void ExportWriter::append_cell(const Json& value, bool is_untyped) {
   if (value.is_string()) {
-    const auto& text = value.get_ref<const std::string&>();
-    needs_escape(text) || (is_untyped && looks_like_value(text)) ? append_quoted(escape(text)) : append_quoted(text);
+    append_string(value.get_ref<const std::string&>(), is_untyped);
   } else if (value.is_number() && !is_untyped) {
     fmt::format_to(std::back_inserter(line_), "{}", value.get<double>());
   } else {
@@ -68,9 +114,15 @@ void ExportWriter::append_cell(const Json& value, bool is_untyped) {
   }
 }
 
+void ExportWriter::append_string(std::string_view text, bool is_untyped) {
+  needs_escape(text) || (is_untyped && looks_like_value(text)) ? append_quoted(escape(text)) : append_quoted(text);
+}
+
 // A spreadsheet may split at semicolons or tabs too.
 void ExportWriter::append_quoted(std::string_view text) {
-  if (text.find_first_of(",;\t\"\n") == std::string_view::npos) {
+  // A search for each mark, since find_first_of makes one for each character of the text.
+  const auto holds = [&](char mark) { return text.find(mark) != std::string_view::npos; };
+  if (std::ranges::none_of(std::string_view(",;\t\"\n"), holds)) {
     line_ += text;
     return;
   }

@@ -22,13 +22,17 @@ class ExportWriter {
 
   // `row` is a flat object, but for a note under kExportColumn. The first row has one.
   void write(const Json& row);
+  // The same for an event with no note, as the text that recsys_scan gives.
+  void write_event(std::string_view row);
   void finish();
 
   // What to call an attribute in a row whose id is under `id_key`.
   static std::string key_for(const std::string& attribute, std::string_view id_key);
 
  private:
+  void write_values();
   void append_cell(const Json& value, bool is_untyped);
+  void append_string(std::string_view text, bool is_untyped);
   void append_quoted(std::string_view text);
   void end_line();
   [[noreturn]] void fail() const;
@@ -39,6 +43,7 @@ class ExportWriter {
   std::vector<std::string> columns_;
   std::size_t first_untyped_ = 0;
   std::string line_;
+  std::vector<std::string_view> values_;  // of the event being written
 };
 
 }  // namespace recsys::cli

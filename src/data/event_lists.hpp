@@ -24,24 +24,24 @@ class EventLists {
   void append(uint32_t key, EventIndex event) {
     std::atomic<Head>& slot = heads_[key];
     Head head = slot.load(std::memory_order_relaxed);
-    if (is_full(head)) [[unlikely]] {
+    if (free_words(head) == 0) [[unlikely]] {
       head = extend(head);
     }
     words_[next_word(head)] = event;
-    slot.store(head - kClassCount, std::memory_order_release);
+    slot.store(head - kOneWord, std::memory_order_release);
   }
 
-  /// Among many lists, an append is two waits for memory. In a loop of these alone, those waits overlap.
+  /// Among many lists, any use of one begins with two waits for memory. In a loop of these alone, those waits overlap.
   void prefetch(uint32_t key) const {
     const Head head = heads_[key].load(std::memory_order_relaxed);
-    if (head != 0) __builtin_prefetch(&words_[next_word(head)], 1);
+    if (head != 0) __builtin_prefetch(&words_[next_word(head)]);
   }
 
   /// Calls `visit(event)` for the key's events below `limit`, newest first, while it returns true.
   template <class Visit>
   void walk(uint32_t key, EventIndex limit, Visit&& visit) const {
-    walk_chunks(key, limit, [&](std::span<const EventIndex> events) {
-      for (const EventIndex event : events) {
+    for_each_chunk(heads_[key].load(std::memory_order_acquire), [&](Events events) {
+      for (const EventIndex event : below(limit, events)) {
         if (!visit(event)) return false;
       }
       return true;
@@ -50,69 +50,75 @@ class EventLists {
 
   /// Appends the same events to `all`.
   void gather(uint32_t key, EventIndex limit, std::vector<EventIndex>& all) const {
-    walk_chunks(key, limit, [&](std::span<const EventIndex> events) {
-      all.insert(all.end(), events.begin(), events.end());
+    for_each_chunk(heads_[key].load(std::memory_order_acquire), [&](Events events) {
+      all.insert(all.end(), below(limit, events).begin(), events.end());
       return true;
     });
   }
 
+  /// How many a walk would visit. It reads only the events from `limit` on, and one more.
   uint32_t count(uint32_t key, EventIndex limit) const {
-    uint32_t total = 0;
-    walk_chunks(key, limit, [&](std::span<const EventIndex> events) {
-      total += events.size();
-      return true;
+    const Head head = heads_[key].load(std::memory_order_acquire);
+    uint64_t total = capacity(chunks(head)) - free_words(head);
+    for_each_chunk(head, [&](Events events) {
+      const Events earlier = below(limit, events);
+      total -= events.size() - earlier.size();
+      return earlier.empty();
     });
     return total;
   }
 
  private:
+  using Events = std::span<const EventIndex>;
   using Words = StableArray<uint32_t>;
   static constexpr uint32_t kSmallestChunk = 4;
-  static constexpr uint32_t kChunksPerPage = Words::kRun / kSmallestChunk;
-  static constexpr uint32_t kLargestClass = 9;
-  static constexpr uint32_t kNoChunk = UINT32_MAX;
+  static constexpr uint64_t kLargestClass = 9;
 
   /// A chunk's first word links to the one before, in units of the smallest chunk, and events fill the rest from the
-  /// end. Chunks are aligned to their size. So a head is just the next word to fill, times kClassCount, plus the
-  /// chunk's size class; it is 0 for an empty list.
+  /// end. Chunks are aligned to their size, and a list's nth chunk is of size class n, up to the largest. So a head is
+  /// just the next word to fill, times kOneWord, plus the number of chunks; it is 0 for an empty list.
   using Head = uint64_t;
-  static constexpr uint32_t kClassCount = 16;
+  static constexpr Head kOneWord = 1 << 24;
 
-  static constexpr uint64_t words_in(uint64_t size_class) { return uint64_t{kSmallestChunk / 2} << size_class; }
-  static uint64_t next_word(Head head) { return head / kClassCount; }
-  static uint64_t free_words(Head head) { return next_word(head) & (words_in(head % kClassCount) - 1); }
-  static bool is_full(Head head) { return free_words(head) == 0; }
+  static uint64_t next_word(Head head) { return head / kOneWord; }
+  static uint64_t chunks(Head head) { return head % kOneWord; }
+  static uint64_t class_of(uint64_t nth) { return std::min(nth, kLargestClass); }
+  static uint64_t words_in(uint64_t nth) { return uint64_t{kSmallestChunk / 2} << class_of(nth); }
+  static uint64_t free_words(Head head) { return next_word(head) & (words_in(chunks(head)) - 1); }
+  /// The events that a list's first `n` chunks hold.
+  static uint64_t capacity(uint64_t n) { return (2 + n - class_of(n)) * words_in(n) - kSmallestChunk - n; }
+
+  static Events below(EventIndex limit, Events events) {
+    while (!events.empty() && events.front() >= limit) events = events.subspan(1);
+    return events;
+  }
 
   template <class Visit>
-  void walk_chunks(uint32_t key, EventIndex limit, Visit&& visit) const {
-    Head head = heads_[key].load(std::memory_order_acquire);
-    while (head != 0) {
-      const std::span chunk(&words_[next_word(head) - free_words(head)], words_in(head % kClassCount));
-      auto events = chunk.subspan(free_words(head) + 1);
-      while (!events.empty() && events.front() >= limit) events = events.subspan(1);
-      if (!visit(events) || chunk[0] == kNoChunk) return;
-      head = Head{chunk[0]} * kSmallestChunk * kClassCount + page_classes_[chunk[0] / kChunksPerPage];
+  void for_each_chunk(Head head, Visit&& visit) const {
+    while (chunks(head) != 0) {
+      const Events chunk(&words_[next_word(head) - free_words(head)], words_in(chunks(head)));
+      if (!visit(chunk.subspan(free_words(head) + 1))) return;
+      head = Head{chunk[0]} * kSmallestChunk * kOneWord + chunks(head) - 1;
     }
   }
 
   /// Each page of `words_` is cut into chunks of one size.
   [[gnu::noinline]] Head extend(Head full) {
-    const uint32_t size_class = std::min<uint32_t>(full % kClassCount + 1, kLargestClass);
-    uint64_t& next = next_chunk_[size_class];
+    const uint64_t nth = chunks(full) + 1;
+    uint64_t& next = next_chunk_[class_of(nth)];
     if (next % Words::kRun == 0) {
-      page_classes_.make(pages_) = size_class;
       next = pages_ * Words::kRun;
       words_.make(next);
       ++pages_;
     }
-    words_[next] = full == 0 ? kNoChunk : next_word(full) / kSmallestChunk;
-    next += words_in(size_class);
-    return (next - 1) * kClassCount + size_class;
+    words_[next] = next_word(full) / kSmallestChunk;
+    next += words_in(nth);
+    return (next - 1) * kOneWord + nth;
   }
 
   StableArray<std::atomic<Head>> heads_;
   Words words_;
-  StableArray<uint8_t> page_classes_;
+
   std::array<uint64_t, kLargestClass + 1> next_chunk_{};
   uint64_t pages_ = 0;
 };

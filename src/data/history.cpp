@@ -42,8 +42,11 @@ void History::leave_out(ItemId item) {
 std::span<const EventIndex> History::events_by_time() {
   if (std::exchange(is_sorted_, true)) return events_;
   sort_keys_.resize(events_.size());
-  std::ranges::transform(events_, sort_keys_.rbegin(),
-                         [&](EventIndex index) { return std::pair(snapshot_->event(index).time, index); });
+  std::ranges::transform(events_, sort_keys_.rbegin(), [&](EventIndex index) {
+    const Event& event = snapshot_->event(index);
+    snapshot_->prefetch_numbers(event, index);
+    return std::pair(event.time, index);
+  });
   if (!std::ranges::is_sorted(sort_keys_)) std::ranges::sort(sort_keys_);
   std::ranges::transform(sort_keys_, events_.begin(), [](const auto& key) { return key.second; });
   return events_;

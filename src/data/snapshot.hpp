@@ -65,6 +65,13 @@ class Snapshot {
   std::string_view text(EventIndex i) const { return tables_->texts[i]; }
   std::string_view context(EventIndex i) const { return tables_->contexts[i]; }
 
+  /// Asks memory for an event; and for its value and its rating, which lie elsewhere.
+  void prefetch_event(EventIndex i) const { __builtin_prefetch(&event(i)); }
+  void prefetch_numbers(const Event& one, EventIndex i) const {
+    if (one.has(Event::kHasValue)) __builtin_prefetch(&tables_->values[i]);
+    if (one.has(Event::kHasRating)) __builtin_prefetch(&tables_->ratings[i]);
+  }
+
   const Settings& settings() const { return *settings_; }
   /// Changes when a setting gives the stored events another meaning.
   uint32_t meaning_version() const { return meaning_version_; }
@@ -114,6 +121,17 @@ class Snapshot {
       }
     }
     return total;
+  }
+
+  /// Asks memory for where a walk or a count begins. In a loop of these, the waits for many lists overlap.
+  template <class Id>
+  void prefetch(Id id) const {
+    if constexpr (std::is_same_v<Id, ItemId>) {
+      by_item_->likings.prefetch(number(id));
+      by_item_->others.prefetch(number(id));
+    } else {
+      tables_->lists[kSpaceOf<Id>].prefetch(number(id));
+    }
   }
 
   /// Each appends a whole history to `events`, starting with the latest arrival.

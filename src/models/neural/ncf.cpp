@@ -146,7 +146,11 @@ class Ncf final : public VectorModel {
         prior_(weights(), shape_.width()),
         negatives_(loading.options.integer("negatives")),
         shortlist_(parts == Parts::kGmf ? 0 : loading.options.integer("shortlist")),
-        mean_item_(mean_of(table_.value)) {}
+        mean_item_(mean_of(table_.value)) {
+    if (parts == Parts::kGmf) return;
+    absorbed_ = head_.absorb(table_.value, loading.workers);
+    table_.value = absorbed_.view();
+  }
 
   void recommend(const Query& query, index::TopK& top) const override {
     const std::span<const float> user = vector_of(query);
@@ -186,7 +190,7 @@ class Ncf final : public VectorModel {
     } else {
       Basket& liked = liked_basket(query.history);
       std::ranges::fill(liked.weights, 1 / static_cast<float>(liked.rows.size()));
-      compute::add_rows(table_.value, liked.rows, liked.weights.data(), direction.data());
+      compute::add_rows(item_vectors(), liked.rows, liked.weights.data(), direction.data());
       compute::scale_add(-1, mean_item_.flat(), 1, direction);
     }
     search().search(direction, index::Measure::kDot, items(), top);
@@ -214,7 +218,8 @@ class Ncf final : public VectorModel {
   }
 
   NcfShape shape_;
-  nn::Parameter table_;
+  compute::Matrix<float> absorbed_;
+  nn::Parameter table_;  ///< The items as the head takes them.
   NcfHead head_;
   UserPrior prior_;
   size_t negatives_;

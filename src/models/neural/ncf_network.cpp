@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "compute/products.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::models {
@@ -35,9 +37,24 @@ Tensor NcfHead::logits(nn::Tape& tape, Tensor users, Tensor items) const {
   if (layers_.empty()) return sum;
   const auto mlp_part = [&](Tensor vectors) { return vectors.columns(shape_.gmf_width(), shape_.mlp_width()); };
   const Tensor from_user = layers_[0](tape, Activation::kIdentity, mlp_part(users));
-  Tensor hidden = dense(tape, Activation::kRelu, mlp_part(items), tape.read(item_weights_), from_user);
+  Tensor hidden = item_weights_.value.rows == 0
+                      ? activate(tape, Activation::kRelu, mlp_part(items), from_user)
+                      : dense(tape, Activation::kRelu, mlp_part(items), tape.read(item_weights_), from_user);
   for (const nn::Layer& layer : std::span(layers_).subspan(1)) hidden = layer(tape, Activation::kRelu, hidden);
   return dots(tape, hidden, tape.read(mlp_output_), sum);
+}
+
+compute::Matrix<float> NcfHead::absorb(compute::View<const float> items, compute::Workers& workers) {
+  const auto weights = compute::Factor::columns(std::exchange(item_weights_, {}).value);
+  compute::Matrix<float> absorbed(items.rows, items.cols);
+  workers.run_ranges(items.rows, 256, [&](size_t begin, size_t end) {
+    const auto mlp_part = [&](auto table) {
+      return table.block(begin, shape_.gmf_width(), end - begin, shape_.mlp_width());
+    };
+    compute::gather(items.slice(begin, end - begin), nullptr, absorbed.view().slice(begin, end - begin));
+    multiply(compute::Factor::rows(mlp_part(items)), weights, mlp_part(absorbed.view()));
+  });
+  return absorbed;
 }
 
 NcfNetwork::NcfNetwork(nn::Source source, const NcfShape& shape)

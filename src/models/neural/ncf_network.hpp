@@ -29,6 +29,10 @@ class NcfHead {
   /// Each user is paired with an equal run of the items. What depends on the user alone is worked out once for the run.
   nn::Tensor logits(nn::Tape& tape, nn::Tensor users, nn::Tensor items) const;
 
+  /// For serving: puts the MLP's part of each of `items` through its half of the first layer, once and for all. From
+  /// then on, `logits` takes rows of what this returns.
+  compute::Matrix<float> absorb(compute::View<const float> items, compute::Workers& workers);
+
   /// GMF's part of a logit is one of these times the first columns of an item's vector.
   nn::Tensor gmf_queries(nn::Tape& tape, nn::Tensor users) const {
     return multiply(tape, users.columns(0, shape_.factors), tape.read(gmf_output_));
@@ -37,7 +41,7 @@ class NcfHead {
  private:
   NcfShape shape_;
   nn::Parameter gmf_output_;
-  nn::Parameter item_weights_;     ///< The item's half of the first layer.
+  nn::Parameter item_weights_;     ///< The item's half of the first layer, until it is absorbed.
   std::vector<nn::Layer> layers_;  ///< The first is the user's half.
   nn::Parameter mlp_output_;
   nn::Parameter bias_;

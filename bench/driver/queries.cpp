@@ -85,8 +85,8 @@ Json threads(const Json& arguments) {
   constexpr int kRounds = 20;
   Input input;
   input.interleave();
-  const Engine engine =
-      open_with(input, (arguments.at("folder").get<std::string>() + "/threads.db").c_str(), arguments);
+  const std::string folder = arguments.at("folder");
+  const Engine engine = open_with(input, (folder + "/threads.db").c_str(), arguments);
   fit(engine, arguments);
   const auto ask = [&] { Asker(engine).ask_each(input.users, kRounds); };
   const double asked = kRounds * input.users.size();
@@ -97,15 +97,20 @@ Json threads(const Json& arguments) {
                            }) /
                            (2 * asked);
 
-  std::atomic<size_t> writes = 0;
-  const Stopwatch clock;
-  const std::jthread writer([&](const std::stop_token& stop) {
-    for (Random random(2); !stop.stop_requested(); ++writes) {
-      add_a_view(engine, input.users[random.below(input.users.size())], input, random);
-    }
-  });
-  figures["busy_p99"] = Asker(engine).percentile_99(input.users);
-  figures["writes_per_second"] = writes / clock.seconds();
+  const auto beside_writer_to = [&](const Engine& written) {
+    std::atomic<size_t> writes = 0;
+    const Stopwatch clock;
+    const std::jthread writer([&](const std::stop_token& stop) {
+      for (Random random(2); !stop.stop_requested(); ++writes) {
+        add_a_view(written, input.users[random.below(input.users.size())], input, random);
+      }
+    });
+    const double p99 = Asker(engine).percentile_99(input.users);
+    return Json{{"p99", p99}, {"writes_per_second", writes / clock.seconds()}};
+  };
+  // Writes to another file show what the disk's interrupts alone cost a query.
+  figures["disturbed"] = beside_writer_to(open((folder + "/other.db").c_str(), arguments));
+  figures["busy"] = beside_writer_to(engine);
   return figures;
 }
 

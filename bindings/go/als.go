@@ -20,12 +20,12 @@ type Likes struct {
 
 // Likes iterates over each user, and each session that has no user, who likes anything.
 func (e *Engine) Likes() iter.Seq2[Likes, error] {
-	return scan(e, Object{"what": "likes"}, (*rowReader).likes)
+	return scan(e, Object{"what": "likes"}, itself[Likes])
 }
 
 // Popularity iterates over the items, with the attributes "liked", "shown" and "trend", which add up over engines.
 func (e *Engine) Popularity() iter.Seq2[Row, error] {
-	return scan(e, Object{"what": "popularity"}, (*rowReader).row)
+	return scan(e, Object{"what": "popularity"}, itself[Row])
 }
 
 // PutPopularity sets the popularity of items to totals over many engines, this one included. events is the sum of

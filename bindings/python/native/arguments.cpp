@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <string>
 
 #include "package.hpp"
 
@@ -68,47 +66,6 @@ void each(const Ref& iterator, Visit visit) {
   if (PyErr_Occurred() != nullptr) throw Raised{};
 }
 
-/// Writes what `to_json` would, and without its set-up, which takes longer than a query. It takes only the plain types,
-/// and returns false at anything else, such as a string to escape.
-bool append_plain_json(std::string& out, PyObject* value, int depth = 0) {
-  if (PyUnicode_CheckExact(value)) {
-    const std::string_view text = utf8(value);
-    out.append(1, '"').append(text).append(1, '"');
-    return std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
-  }
-  if (value == Py_None || PyBool_Check(value)) {
-    out += value == Py_None ? "null" : value == Py_True ? "true" : "false";
-    return true;
-  }
-  if (PyLong_CheckExact(value) || (PyFloat_CheckExact(value) && std::isfinite(PyFloat_AsDouble(value)))) {
-    out += utf8(own(PyObject_Repr(value)).get());
-    return true;
-  }
-  const auto append = [&](PyObject* part, char after) {
-    const Ref held = share(part);  // A repr may run a signal handler that changes the container.
-    if (depth == RECSYS_MAX_JSON_DEPTH || !append_plain_json(out, part, depth + 1)) return false;
-    out += after;
-    return true;
-  };
-  const bool is_list = PyList_CheckExact(value);
-  if (!is_list && !PyDict_CheckExact(value)) return false;
-  out += is_list ? '[' : '{';
-  if (is_list) {
-    for (Py_ssize_t i = 0; i < PyList_Size(value); ++i) {
-      if (!append(PyList_GetItem(value, i), ',')) return false;
-    }
-  } else {
-    PyObject* key = nullptr;
-    PyObject* member = nullptr;
-    for (Py_ssize_t place = 0; PyDict_Next(value, &place, &key, &member) != 0;) {
-      if (!PyUnicode_CheckExact(key) || !append(key, ':') || !append(member, ',')) return false;
-    }
-  }
-  if (out.back() == ',') out.pop_back();
-  out += is_list ? ']' : '}';
-  return true;
-}
-
 }  // namespace
 
 template <typename Read>
@@ -159,9 +116,7 @@ const char* Arguments::keep_id(PyObject* value) {
 }
 
 const char* Arguments::keep_json(PyObject* value) {
-  if (is_string(value)) return keep(utf8(value));
-  if (std::string plain; append_plain_json(plain, value)) return keep(plain);
-  return keep(utf8(call(package.to_json, value).get()));
+  return keep(utf8((is_string(value) ? share(value) : call(package.to_json, value)).get()));
 }
 
 void Arguments::keep_ids(PyObject* values, const char* const*& ids, uint64_t& count) {

@@ -193,15 +193,3 @@ def test_a_path_need_not_be_utf8(tmp_path):
     path = tmp_path / "caf\udce9.db"
     recsys.open(path).close()
     assert path.exists()
-
-
-@pytest.mark.parametrize(
-    "value",
-    ["", "é,", 'a"b', "a\\", "\n", 0, -(2**62), 1.0, -2.5e-7, 1e300, True, False, [], ["a", ","], ["a", '"'], ("a",)],
-)
-def test_plain_values_are_stored_as_their_json_text_would_be(value):
-    attributes = {"first": value, "gone": None, "last,": value}
-    with recsys.open() as engine:
-        engine.put_items({"dict": attributes, "text": json.dumps(attributes)})
-        from_dict, from_text = (repr(row["attributes"]) for row in engine.scan("items"))
-    assert from_dict == from_text

@@ -125,6 +125,8 @@ TEST_CASE("attributes merge, null removes, and all survive a reopen") {
       engine.put_items(R"({"a": {"fine": 1}, "b": {"size": {"w": 1}}})"_json);
     });
     CHECK((failure.row == 1 && failure.key == "size"));
+    check_fails(RECSYS_INVALID_DATA, "NUL", [&] { engine.put_items(R"({"a": {"title": "x\u0000y"}})"_json); });
+    check_fails(RECSYS_INVALID_DATA, "NUL", [&] { engine.put_users(R"({"a": {"tags": ["x", "\u0000"]}})"_json); });
   }
   const Engine engine(scratch.path());
   CHECK(engine.scan({{"what", "items"}}) == R"([

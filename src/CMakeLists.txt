@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT generated/recsys_constants.h CONTENT
 file(GLOB convention_sources CONFIGURE_DEPENDS conventions/*.cpp)
 add_library(recsys_conventions STATIC ${convention_sources})
 target_include_directories(recsys_conventions PRIVATE .)
-target_link_libraries(recsys_conventions PRIVATE fmt::fmt recsys_warnings)
+target_link_libraries(recsys_conventions PRIVATE fmt::fmt nlohmann_json::nlohmann_json recsys_warnings)
 
 # Everything below the C ABI. The tests link it directly.
 foreach(layer base compute text data index nn store models serve tune engine arrow)

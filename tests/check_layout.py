@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LAYERS = re.findall(r"\w+", "base compute text data index nn store models serve tune engine arrow api")
 # The command line knows the library through its public header alone. Each has its own copy of the conventions.
 APART = {"cli": ["cli", "conventions", "recsys_c.h"], "conventions": ["conventions"]}
-BORROWED = {"arrow": ["conventions"]}
+BORROWED = {"arrow": ["conventions"], "engine": ["conventions"]}
 CONFINED = {"oneapi": "compute", "hwy": "compute", "omp.h": "compute", "sqlite3.h": "store", "unicode": "text"}
 
 

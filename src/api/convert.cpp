@@ -76,11 +76,15 @@ serve::Request convert(const recsys_request& request) {
 
 Json object_from(const char* json, std::string_view name) { return parse_object(text(json).value_or("{}"), name); }
 
+void give_text(const std::string& text, char** output) {
+  *output = strdup(text.c_str());
+  if (*output == nullptr) throw std::bad_alloc();
+}
+
 void give(const Json& json, char** output) {
   if (output == nullptr) return;
   // A report may quote a path, which need not be UTF-8.
-  *output = strdup(json.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
-  if (*output == nullptr) throw std::bad_alloc();
+  give_text(json.dump(-1, ' ', false, Json::error_handler_t::replace), output);
 }
 
 void give_receipt(const Json& report, char** output) {

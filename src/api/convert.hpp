@@ -80,6 +80,8 @@ Json object_from(const char* json, std::string_view name);
 void give(const Json& json, char** output);
 /// The same for the report of a write, which stands also if this fails.
 void give_receipt(const Json& report, char** output);
+/// The same for JSON that is text already, where `output` is not null.
+void give_text(const std::string& text, char** output);
 
 /// Calls the host's callback, if there is one, and turns its wish to stop into an error.
 class ProgressRelay {

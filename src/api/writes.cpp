@@ -90,7 +90,7 @@ recsys_status recsys_cursor_next(recsys_cursor* cursor, uint64_t count, char** r
   return guarded(error, [&] {
     required(cleared(rows), "rows");
     if (count == 0) fail(RECSYS_INVALID_ARGUMENT, "count", "count is 0, so the rows could not be told from the end");
-    give(required(cursor, "cursor").next(count), rows);
+    give_text(required(cursor, "cursor").next(count), rows);
   });
 }
 

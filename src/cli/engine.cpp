@@ -88,22 +88,22 @@ Json Engine::describe() const {
   return take_json(description);
 }
 
-void Engine::scan(const Json& options, std::uint64_t count, const std::function<bool(Json&)>& visit) const {
+void Engine::scan(const Json& options, std::uint64_t count, const std::function<bool(std::string_view)>& visit) const {
   recsys_cursor* opened = nullptr;
   call(recsys_scan, get(), to_text(options).c_str(), &opened);
   const Handle<recsys_cursor, recsys_cursor_free> cursor(opened);
   for (bool goes_on = true; goes_on;) {
     char* text = nullptr;
     call(recsys_cursor_next, cursor.get(), count, &text);
-    Json rows = take_json(text);
-    goes_on = !rows.empty() && visit(rows);
+    const Handle<char, recsys_string_free> owner(text);
+    goes_on = std::string_view(text) != "[]" && visit(text);
   }
 }
 
 Json Engine::first_rows(const Json& options, std::uint64_t count) const {
   Json first = Json::array();
-  scan(options, count, [&](Json& rows) {
-    first = std::move(rows);
+  scan(options, count, [&](std::string_view rows) {
+    first = Json::parse(rows);
     return false;
   });
   return first;

@@ -49,8 +49,8 @@ class Engine {
 
   recsys_engine* get() const { return handle_.get(); }
   Json describe() const;
-  // Gives `visit` what recsys_scan finds with `options`, so many rows at a time, while it returns true.
-  void scan(const Json& options, std::uint64_t count, const std::function<bool(Json&)>& visit) const;
+  // Gives `visit` what recsys_scan finds with `options`, as JSON arrays of so many rows, while it returns true.
+  void scan(const Json& options, std::uint64_t count, const std::function<bool(std::string_view)>& visit) const;
   // The start of what recsys_scan finds with `options`.
   Json first_rows(const Json& options, std::uint64_t count) const;
   // The item's attribute "title" or "name"; empty if it has none.

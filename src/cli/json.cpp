@@ -11,17 +11,6 @@
 
 namespace recsys::cli {
 
-void append_json_string(std::string& out, std::string_view text) {
-  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  if (std::ranges::any_of(text, needs_escape)) {
-    out += to_text(text);
-  } else {
-    out += '"';
-    out += text;
-    out += '"';
-  }
-}
-
 std::string to_text(const Json& value) {
   try {
     return value.dump();

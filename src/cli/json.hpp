@@ -9,9 +9,6 @@ namespace recsys::cli {
 // Keys keep their order, so reports print as the library wrote them.
 using Json = nlohmann::ordered_json;
 
-// Appends `text` as a JSON string.
-void append_json_string(std::string& out, std::string_view text);
-
 // Compact JSON. Throws UsageError if a string is not UTF-8, which only one from the command line can fail to be.
 std::string to_text(const Json& value);
 

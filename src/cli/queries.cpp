@@ -10,6 +10,7 @@
 
 #include "cli/errors.hpp"
 #include "conventions/dates.hpp"
+#include "conventions/json_string.hpp"
 #include "conventions/text.hpp"
 
 namespace recsys::cli {

@@ -1,12 +1,40 @@
 #include "engine/cursor.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
+#include "conventions/json_string.hpp"
 #include "data/excerpt.hpp"
 #include "data/visitors.hpp"
 #include "engine/popularity.hpp"
 
 namespace recsys::engine {
+namespace {
+
+/// Events are many, and building a tree for each would take most of a scan's time.
+void append_event(const data::NewEvent& event, std::string& out) {
+  out += R"({"type":)";
+  append_json_string(out, *event.type);
+  for (const auto& [key, text] : {std::pair(R"(,"user":)", event.user),
+                                  {R"(,"session":)", event.session},
+                                  {R"(,"item":)", event.item},
+                                  {R"(,"text":)", event.text}}) {
+    if (text) append_json_string(out += key, *text);
+  }
+  for (const auto& [key, number] :
+       {std::pair(R"(,"time":)", event.time), {R"(,"value":)", event.value}, {R"(,"rating":)", event.rating}}) {
+    if (!number) continue;
+    const std::string digits = fmt::to_string(*number);
+    // Some readers would take a whole number for another type.
+    out.append(key).append(digits).append(
+        std::ranges::any_of(digits, [](char c) { return c == '.' || c == 'e'; }) ? "" : ".0");
+  }
+  if (event.context) out.append(R"(,"context":)").append(Json::parse(*event.context).dump());
+  out += '}';
+}
+
+}  // namespace
 
 Cursor::Cursor(data::Snapshot data, const Json& options) : data_(std::move(data)) {
   what_ = static_cast<What>(
@@ -34,12 +62,16 @@ Cursor::Cursor(data::Snapshot data, const Json& options) : data_(std::move(data)
   }
 }
 
-Json Cursor::next(uint64_t count) {
-  Json rows = Json::array();
+std::string Cursor::next(uint64_t count) {
+  std::string rows = "[";
   size_t position = position_;
-  for (const size_t last = end(); position < last && rows.size() < count; ++position) {
-    if (Json row = row_at(chosen_ ? (*chosen_)[position] : position); !row.is_null()) rows.push_back(std::move(row));
+  for (const size_t last = end(); position < last && count > 0; ++position) {
+    if (!append_row(chosen_ ? (*chosen_)[position] : position, rows)) continue;
+    rows += ',';
+    --count;
   }
+  if (rows.ends_with(',')) rows.pop_back();
+  rows += ']';
   position_ = position;
   return rows;
 }
@@ -50,33 +82,24 @@ size_t Cursor::end() const {
   return what_ == kLikes ? visitors_.size() : data_.count(what_ == kUsers ? data::kUsers : data::kItems);
 }
 
-Json Cursor::row_at(uint32_t number) {
+bool Cursor::append_row(uint32_t number, std::string& rows) {
+  const auto append = [&](const Json& row) {
+    if (!row.is_null()) rows += row.dump();
+    return !row.is_null();
+  };
   switch (what_) {
     case kEvents:
-      return data_.is_erased(number) ? Json() : event_row(number);
+      if (!data_.is_erased(number)) append_event(data::as_given(data_, number), rows);
+      return !data_.is_erased(number);
     case kItems:
-      return data_.in_catalogue(data::ItemId{number}) ? attribute_row(data::kItems, number) : Json();
+      return data_.in_catalogue(data::ItemId{number}) && append(attribute_row(data::kItems, number));
     case kUsers:
-      return data_.is_retired(data::kUsers, number) ? Json() : attribute_row(data::kUsers, number);
+      return !data_.is_retired(data::kUsers, number) && append(attribute_row(data::kUsers, number));
     case kLikes:
-      return likes_row(visitors_[number]);
+      return append(likes_row(visitors_[number]));
     default:
-      return popularity_row(data_, data::ItemId{number});
+      return append(popularity_row(data_, data::ItemId{number}));
   }
-}
-
-Json Cursor::event_row(data::EventIndex index) const {
-  const data::NewEvent event = data::as_given(data_, index);
-  Json row{{"type", *event.type}};
-  for (const auto& [key, text] :
-       {std::pair("user", event.user), {"session", event.session}, {"item", event.item}, {"text", event.text}}) {
-    if (text) row[key] = *text;
-  }
-  for (const auto& [key, number] : {std::pair("time", event.time), {"value", event.value}, {"rating", event.rating}}) {
-    if (number) row[key] = *number;
-  }
-  if (event.context) row["context"] = Json::parse(*event.context);
-  return row;
 }
 
 Json Cursor::attribute_row(data::Space space, uint32_t number) const {

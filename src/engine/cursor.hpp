@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/json.hpp"
@@ -13,15 +14,15 @@ class Cursor {
  public:
   Cursor(data::Snapshot data, const Json& options);
 
-  Json next(uint64_t count);
+  /// The text of a JSON array.
+  std::string next(uint64_t count);
 
  private:
   enum What : uint8_t { kEvents, kItems, kUsers, kLikes, kPopularity };
 
   size_t end() const;
-  /// Null where there is nothing to tell.
-  Json row_at(uint32_t number);
-  Json event_row(data::EventIndex index) const;
+  /// Returns false where there is nothing to tell.
+  bool append_row(uint32_t number, std::string& rows);
   Json attribute_row(data::Space space, uint32_t number) const;
   Json likes_row(data::Visitor visitor);
 

@@ -97,17 +97,10 @@ class Export : public Command {
   void for_each_row(const Engine& engine, const std::function<void(std::string_view)>& visit) const {
     Json options = {{"what", what() + 's'}};
     if (user_) options[users_ ? "id" : "user"] = *user_;
-    recsys_cursor* opened = nullptr;
-    call(recsys_scan, engine.get(), to_text(options).c_str(), &opened);
-    const Handle<recsys_cursor, recsys_cursor_free> cursor(opened);
-    for (;;) {
-      char* text = nullptr;
-      call(recsys_cursor_next, cursor.get(), 1, &text);
-      const Handle<char, recsys_string_free> owner(text);
-      const std::string_view list = text;
-      if (list == "[]") return;
+    engine.scan(options, 1, [&](std::string_view list) {
       visit(list.substr(1, list.size() - 2));
-    }
+      return true;
+    });
   }
 
   void write_header(const Engine& engine, ExportWriter& writer) const {

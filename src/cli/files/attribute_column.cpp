@@ -8,6 +8,7 @@
 #include "cli/json.hpp"
 #include "conventions/damage.hpp"
 #include "conventions/fields.hpp"
+#include "conventions/json_string.hpp"
 #include "conventions/text.hpp"
 
 namespace recsys::cli {

@@ -9,6 +9,7 @@
 #include "cli/files/export_cells.hpp"
 #include "cli/json.hpp"
 #include "cli/string_arena.hpp"
+#include "conventions/json_string.hpp"
 #include "conventions/text.hpp"
 
 namespace recsys::cli {

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -15,27 +14,6 @@
 #include "cli/terminal/printable.hpp"
 
 namespace recsys::cli {
-namespace {
-
-// Cuts one of the library's compact rows into the JSON text of each column, which is empty where it has none. Returns
-// false if the row has an escape or an object inside, and so needs a parser, which takes longer than the whole scan.
-bool split_plain(std::string_view row, const std::vector<std::string>& columns, std::vector<std::string_view>& values) {
-  if (row.find('\\') != std::string_view::npos) return false;
-  values.assign(columns.size(), {});
-  // What is left starts at the brace or the comma before a key.
-  while (row != "}") {
-    const std::string_view key = row.substr(2, row.find('"', 2) - 2);
-    row.remove_prefix(key.size() + std::string_view(R"(,"":)").size());
-    const auto column = std::ranges::find(columns, key);
-    if (row.front() == '{' || column == columns.end()) return false;
-    const std::size_t size = row.front() == '"' ? row.find('"', 1) + 1 : std::min(row.find(','), row.size() - 1);
-    values[column - columns.begin()] = row.substr(0, size);
-    row.remove_prefix(size);
-  }
-  return true;
-}
-
-}  // namespace
 
 ExportWriter::ExportWriter(std::optional<std::string> path) : path_(std::move(path)) {
   if (path_) {
@@ -59,6 +37,7 @@ void ExportWriter::write_header(std::vector<std::string> columns, std::size_t fi
     line_ += ',';
   }
   line_ += columns_.emplace_back(kExportColumn);
+  events_.emplace(columns_);
   end_line();
 }
 
@@ -74,22 +53,11 @@ void ExportWriter::write(const Json& row) {
 void ExportWriter::write_event(std::string_view row) {
   if (columns_.empty()) {
     line_ = row;
-    end_line();
-  } else if (split_plain(row, columns_, values_)) {
-    write_values();
   } else {
-    write(Json::parse(row));
-  }
-}
-
-void ExportWriter::write_values() {
-  for (std::size_t i = 0; i < values_.size(); ++i) {
-    if (i > 0) line_ += ',';
-    const std::string_view value = values_[i];
-    if (value.starts_with('"')) {
-      append_string(value.substr(1, value.size() - 2), false);
-    } else if (double number = 0; std::from_chars(value.begin(), value.end(), number).ec == std::errc()) {
-      fmt::format_to(std::back_inserter(line_), "{}", number);
+    events_->parse(row, cells_);
+    for (const Cell& cell : cells_) {
+      if (&cell != cells_.data()) line_ += ',';
+      append_event_cell(cell);
     }
   }
   end_line();
@@ -111,6 +79,14 @@ void ExportWriter::append_cell(const Json& value, bool is_untyped) {
     fmt::format_to(std::back_inserter(line_), "{}", value.get<double>());
   } else {
     append_quoted(to_text(value));
+  }
+}
+
+void ExportWriter::append_event_cell(const Cell& cell) {
+  if (cell.kind == Cell::Kind::kString) {
+    append_string(cell.text, false);
+  } else {
+    append_quoted(cell.text.substr(0, cell.text.size() - (cell.text.ends_with(".0") ? 2 : 0)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/files/json_row.hpp"
 #include "cli/json.hpp"
 
 namespace recsys::cli {
@@ -30,7 +31,7 @@ class ExportWriter {
   static std::string key_for(const std::string& attribute, std::string_view id_key);
 
  private:
-  void write_values();
+  void append_event_cell(const Cell& cell);
   void append_cell(const Json& value, bool is_untyped);
   void append_string(std::string_view text, bool is_untyped);
   void append_quoted(std::string_view text);
@@ -43,7 +44,8 @@ class ExportWriter {
   std::vector<std::string> columns_;
   std::size_t first_untyped_ = 0;
   std::string line_;
-  std::vector<std::string_view> values_;  // of the event being written
+  std::optional<JsonRowParser> events_;
+  std::vector<Cell> cells_;  // of the event being written
 };
 
 }  // namespace recsys::cli

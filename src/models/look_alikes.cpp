@@ -115,11 +115,11 @@ void offer_peers_items(const data::Snapshot& data, data::UserId asker, size_t mo
   });
 
   const auto peers = nearest.finish();
-  Ballot ballot(data);
+  Ballot ballot(data, kDepth);
   float total = kPeersOfPrior;
   for (const index::Scored peer : peers) {
     const float weight = peer.score() / peers.front().score();
-    ballot.vote({.user = data::UserId{peer.number()}}, kDepth, weight);
+    ballot.admit({.user = data::UserId{peer.number()}}, weight);
     total += weight;
   }
   ballot.count([&](ItemId item, float votes) {

@@ -17,6 +17,12 @@ using data::Seed;
 using data::SessionId;
 using data::UserId;
 
+/// Calls `use` with the visitor's session or, if there is none, with its user.
+template <class Use>
+auto by_id(data::Visitor visitor, Use use) {
+  return visitor.session != SessionId::kNone ? use(visitor.session) : use(visitor.user);
+}
+
 struct Visit {
   data::Visitor visitor;  ///< A session or a user, never both.
   float overlap = 0;      ///< The weights of the seeds that it shares.
@@ -33,17 +39,17 @@ class Walker {
     const data::Snapshot& data = asker.snapshot();
     find_visits(data, asker.visitor(), seeds, bounds);
 
+    for (const Visit& visit : visits_) by_id(visit.visitor, [&](auto id) { data.prefetch(id); });
     nearest_.reset(bounds.neighbours);
     for (uint32_t i = 0; i < visits_.size(); ++i) {
-      const auto [user, session] = visits_[i].visitor;
-      const uint32_t length = session != SessionId::kNone ? data.length(session) : data.length(user);
+      const uint32_t length = by_id(visits_[i].visitor, [&](auto id) { return data.length(id); });
       nearest_.offer(i, visits_[i].overlap / std::sqrt(static_cast<float>(length)));
     }
 
-    Ballot ballot(data);
+    Ballot ballot(data, bounds.depth);
     for (const index::Scored neighbour : nearest_.finish()) {
       const Visit& visit = visits_[neighbour.number()];
-      ballot.vote(visit.visitor, bounds.depth, neighbour.score() * visit.heaviest);
+      ballot.admit(visit.visitor, neighbour.score() * visit.heaviest);
     }
     ballot.count([&](ItemId item, float votes) { top.offer(item, votes); });
   }
@@ -53,18 +59,24 @@ class Walker {
                    const NeighbourWalk& bounds) {
     visits_.clear();
     places_.clear();
+    likings_.clear();
+    for (const Seed& seed : seeds) data.prefetch(seed.item);
     for (const Seed& seed : seeds) {
       size_t left = bounds.sample;
       data.walk_likings(seed.item, [&](EventIndex index) {
-        const data::Event& event = data.event(index);
-        const SessionId session = event.session;
-        const UserId user = data.user_of(event);
-        const bool is_own =
-            (user != UserId::kNone && user == asker.user) || (session != SessionId::kNone && session == asker.session);
-        const bool by_user = session == SessionId::kNone || (bounds.visits_are_users && user != UserId::kNone);
-        if (!is_own) share(seed, by_user ? data::Visitor{.user = user} : data::Visitor{.session = session});
+        data.prefetch_event(index);
+        likings_.emplace_back(index, &seed);
         return --left > 0;
       });
+    }
+    for (const auto& [index, seed] : likings_) {
+      const data::Event& event = data.event(index);
+      const SessionId session = event.session;
+      const UserId user = data.user_of(event);
+      const bool is_own =
+          (user != UserId::kNone && user == asker.user) || (session != SessionId::kNone && session == asker.session);
+      const bool by_user = session == SessionId::kNone || (bounds.visits_are_users && user != UserId::kNone);
+      if (!is_own) share(*seed, by_user ? data::Visitor{.user = user} : data::Visitor{.session = session});
     }
   }
 
@@ -76,6 +88,7 @@ class Walker {
     if (std::exchange(visit.last_shared, seed.item) != seed.item) visit.overlap += seed.weight;
   }
 
+  std::vector<std::pair<EventIndex, const Seed*>> likings_;
   std::vector<Visit> visits_;
   tsl::robin_map<uint64_t, uint32_t, MixBits> places_;  ///< In `visits_`.
   index::Best nearest_;
@@ -94,13 +107,33 @@ void NeighbourWalk::similar(const data::History& history, std::span<const ItemId
   per_thread<Walker>().walk(history, seeds, *this, top);
 }
 
-Ballot::Ballot(const data::Snapshot& data)
-    : data_(data), own_items_(per_thread<index::Sums, Visit>()), votes_(per_thread<index::Sums, Ballot>()) {
+Ballot::Ballot(const data::Snapshot& data, size_t depth)
+    : data_(data),
+      depth_(depth),
+      voters_(per_thread<std::vector<Voter>>()),
+      own_items_(per_thread<index::Sums, Visit>()),
+      votes_(per_thread<index::Sums, Ballot>()) {
+  voters_.clear();
   own_items_.reset(data.count(data::kItems));
   votes_.reset(data.count(data::kItems));
 }
 
-void Ballot::vote(data::Visitor visitor, size_t depth, float weight) {
+void Ballot::hear_all() {
+  // A voter's events lie far apart, so they are asked for a few turns early.
+  constexpr size_t kAhead = 3;
+  for (size_t turn = 0; turn < voters_.size() + kAhead; ++turn) {
+    size_t left = depth_;
+    const auto ask_for = [&](EventIndex index) {
+      data_.prefetch_event(index);
+      return --left > 0;
+    };
+    if (turn < voters_.size()) by_id(voters_[turn].visitor, [&](auto id) { data_.walk(id, ask_for); });
+    if (turn >= kAhead) hear(voters_[turn - kAhead]);
+  }
+}
+
+void Ballot::hear(const Voter& voter) {
+  size_t depth = depth_;
   // Likings may be rare among impressions, but the walk has to end.
   constexpr size_t kEventsPerLiking = 32;
   size_t events_left = depth * kEventsPerLiking;
@@ -114,13 +147,9 @@ void Ballot::vote(data::Visitor visitor, size_t depth, float weight) {
     }
     return depth > 0 && --events_left > 0;
   };
-  if (visitor.session != SessionId::kNone) {
-    data_.walk(visitor.session, note);
-  } else {
-    data_.walk(visitor.user, note);
-  }
+  by_id(voter.visitor, [&](auto id) { data_.walk(id, note); });
   own_items_.drain([&](uint32_t item, float likings) {
-    if (likings != INFINITY) votes_.add(item, weight);
+    if (likings != INFINITY) votes_.add(item, voter.weight);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "data/history.hpp"
 #include "index/sums.hpp"
@@ -34,20 +35,32 @@ inline constexpr NeighbourWalk kTogether{
 /// Votes for items, in this thread's memory. Only one may exist at a time.
 class Ballot {
  public:
-  explicit Ballot(const data::Snapshot& data);
+  /// Each voter votes for its latest `depth` likings: once for an item, however often it came back to it, and not at
+  /// all for one that it also rejected or rated badly.
+  Ballot(const data::Snapshot& data, size_t depth);
 
-  /// A user or a session votes for its latest `depth` likings: once for an item, however often it came back to it, and
-  /// not at all for one that it also rejected or rated badly.
-  void vote(data::Visitor visitor, size_t depth, float weight);
+  /// Adds a user or a session to the voters.
+  void admit(data::Visitor visitor, float weight) { voters_.push_back({visitor, weight}); }
 
-  /// Calls `visit(item, votes)` for each item that has any.
+  /// Calls `visit(item, votes)` for each item that gets any.
   template <class Visit>
   void count(Visit visit) {
+    hear_all();
     votes_.drain([&](uint32_t item, float votes) { visit(data::ItemId{item}, votes); });
   }
 
  private:
+  struct Voter {
+    data::Visitor visitor;
+    float weight;
+  };
+
+  void hear_all();
+  void hear(const Voter& voter);
+
   const data::Snapshot& data_;
+  size_t depth_;
+  std::vector<Voter>& voters_;
   index::Sums& own_items_;
   index::Sums& votes_;
 };

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 
-from harness import BUILD, Speed, judge, ours, peer
+from harness import BUILD, Speed, duration, judge, ours, peer
 
 SPLIT = "ml-1m-topn"
 WHOLE = "ml-1m-next"  # All of MovieLens 1M: twice the events, with times.
@@ -58,5 +58,9 @@ def threads() -> Iterator[Speed]:
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         mine = ours("threads", SPLIT, folder=folder, recipe={"model": "als", "options": ALS})
     yield Speed("a query, when two threads ask", "ours on one thread", mine["one_thread"], mine["two_threads"], 1.8)
-    note = f"{mine['writes_per_second']:.0f} durable writes a second, to the users being asked about"
-    yield Speed("99th percentile beside a writer", "ours when idle", mine["idle_p99"], mine["busy_p99"], 1 / 3, note)
+    busy = mine["busy"]
+    note = (
+        f"{busy['writes_per_second']:.0f} durable writes a second, to the users being asked about; "
+        f"{duration(mine['disturbed']['p99'])} when they go to another file"
+    )
+    yield Speed("99th percentile beside a writer", "ours when idle", mine["idle_p99"], busy["p99"], 1 / 3, note)

@@ -31,10 +31,7 @@ Plan plan_from(const Json& options) {
   check_keys(options, "import option", {"what", "columns", "exact_ids", "type", "key"});
   Plan plan{FieldFinder(subject_from(options))};
   if (options.contains("columns")) choose_columns(options["columns"], plan.finder);
-  if (options.contains("exact_ids")) {
-    if (!options["exact_ids"].is_boolean()) refuse_value(options["exact_ids"], "exact_ids", "true or false");
-    plan.exact_ids = options["exact_ids"];
-  }
+  plan.exact_ids = flag_in(options, "exact_ids");
   const auto for_events = [&](const char* key) -> std::optional<std::string> {
     if (!options.contains(key)) return {};
     if (plan.finder.subject()) fail(RECSYS_INVALID_ARGUMENT, key, R"("{}" is an option for events alone)", key);

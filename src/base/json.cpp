@@ -74,6 +74,13 @@ size_t whole_number(const Json& value, std::string_view key, double least, doubl
   return static_cast<size_t>(number);
 }
 
+bool flag_from(const Json& value, std::string_view key) {
+  if (!value.is_boolean()) refuse_value(value, key, "true or false");
+  return value;
+}
+
+bool flag_in(const Json& object, const char* key) { return object.contains(key) && flag_from(object[key], key); }
+
 std::string name_from(const Json& value, std::string_view key) {
   if (!value.is_string()) refuse_value(value, key, "a string");
   std::string name = value;

@@ -29,6 +29,12 @@ size_t choose(const Json& value, std::string_view key, const std::vector<std::st
 double number_within(const Json& value, std::string_view key, double least, double most);
 size_t whole_number(const Json& value, std::string_view key, double least, double most);
 
+/// Refuses, in the name of `key`, anything but true or false.
+bool flag_from(const Json& value, std::string_view key);
+
+/// The same for the member `key` of `object`, which is false where it is left out.
+bool flag_in(const Json& object, const char* key);
+
 /// `value` as an id or a name.
 std::string name_from(const Json& value, std::string_view key);
 

@@ -23,10 +23,7 @@ Json as_json(const Option::Value& value) {
 }
 
 Option::Value parse(const Option& option, const Json& given) {
-  if (std::holds_alternative<bool>(option.initial)) {
-    if (!given.is_boolean()) refuse_value(given, option.name, "true or false");
-    return given.get<bool>();
-  }
+  if (std::holds_alternative<bool>(option.initial)) return flag_from(given, option.name);
   if (!option.choices.empty()) return std::string(option.choices[choose(given, option.name, option.choices)]);
 
   if (std::holds_alternative<std::string>(option.initial)) {
@@ -99,6 +96,16 @@ Options Options::with(const Json& given, std::string_view noun) const {
 }
 
 Json Options::list(std::string_view name) const { return as_json(values_[find(name)]); }
+
+size_t Options::chosen(std::string_view name, size_t choice) {
+  if (integer(name) == 0) set_integer(name, static_cast<int64_t>(choice));
+  return integer(name);
+}
+
+double Options::chosen_real(std::string_view name, double choice) {
+  if (real(name) == 0) set_real(name, choice);
+  return real(name);
+}
 
 void Options::set(std::string_view name, const Json& value) {
   values_[find(name)] = parse(declared_[find(name)], value);

@@ -60,6 +60,10 @@ class Options {
   void set_integer(std::string_view name, int64_t value) { std::get<int64_t>(values_[find(name)]) = value; }
   void set_real(std::string_view name, double value) { std::get<double>(values_[find(name)]) = value; }
 
+  /// Each returns the option's value. One that was left at 0 first becomes `choice`.
+  size_t chosen(std::string_view name, size_t choice);
+  double chosen_real(std::string_view name, double choice);
+
   /// For any option. The value is checked.
   void set(std::string_view name, const Json& value);
 

@@ -81,6 +81,12 @@ class Matrix {
   size_t cols_ = 0;
 };
 
+inline Matrix<float> copy_of(View<const float> view) {
+  Matrix<float> copy(view.rows, view.cols);
+  for (size_t row = 0; row < view.rows; ++row) std::ranges::copy(view[row], copy[row].begin());
+  return copy;
+}
+
 constexpr size_t ceil_div(size_t count, size_t step) { return (count + step - 1) / step; }
 constexpr size_t round_up(size_t count, size_t step) { return ceil_div(count, step) * step; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/order.hpp"
 #include "base/strings.hpp"
 #include "data/terms.hpp"
 
@@ -18,8 +19,7 @@ void Descriptions::put(uint32_t number, const Json& attributes) {
     return term;
   };
   const auto describe = [](Descriptions& all, uint32_t owner, std::vector<Term>& fresh) {
-    std::ranges::sort(fresh);
-    fresh.erase(std::ranges::unique(fresh).begin(), fresh.end());
+    sort_distinct(fresh);
     const std::span<const Term> old = all.terms(owner);
     if (std::ranges::equal(fresh, old)) return;
 

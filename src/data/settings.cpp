@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
@@ -92,13 +93,15 @@ double Settings::horizon() const {
 
 const EventType& Settings::type(std::string_view name) const {
   if (const auto found = types.find(name); found != types.end()) return found->second;
-  std::vector<std::string_view> names;
-  names.reserve(types.size());
-  for (const auto& declared : types) names.emplace_back(declared.first);
   fail(RECSYS_INVALID_DATA, "type",
        "the event type \"{}\" is not declared ({}). To declare it, configure {} with a weight that is positive for "
        "liking, 0 for merely shown, or negative for rejection",
-       name, suggest(name, names), Json{{"event_types", {{std::string(name), 1}}}}.dump());
+       name, suggest_type(name), Json{{"event_types", {{std::string(name), 1}}}}.dump());
+}
+
+std::string Settings::suggest_type(std::string_view name) const {
+  const auto names = std::views::keys(types);
+  return suggest(name, std::vector<std::string_view>(names.begin(), names.end()));
 }
 
 }  // namespace recsys::data

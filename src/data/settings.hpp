@@ -45,6 +45,9 @@ struct Settings {
   /// Refuses a type that was not declared.
   const EventType& type(std::string_view name) const;
 
+  /// For an error: the declared type that `name` is nearest to, or a list of them.
+  std::string suggest_type(std::string_view name) const;
+
   std::map<std::string, EventType, std::less<>> types;
   RatingScale rating_scale;
   bool rating_scale_is_set = false;

@@ -1,5 +1,6 @@
 #include "data/snapshot.hpp"
 
+#include "base/order.hpp"
 #include "base/per_thread.hpp"
 
 namespace recsys::data {
@@ -33,8 +34,7 @@ std::vector<SessionId> Snapshot::sessions_of(UserId user) const {
     if (const SessionId session = tables_->events[index].session; session != SessionId::kNone)
       sessions.push_back(session);
   }
-  std::ranges::sort(sessions);
-  sessions.erase(std::ranges::unique(sessions).begin(), sessions.end());
+  sort_distinct(sessions);
   return sessions;
 }
 

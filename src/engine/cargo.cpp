@@ -16,11 +16,6 @@ using data::kItems;
 
 enum Column : uint8_t { kTimesLiked, kTimesShown, kIsRemoved, kColumns };
 
-std::string_view text_of(const models::Weights& tensors, std::string_view name) {
-  const auto bytes = tensors.values<char>(name);
-  return {bytes.data(), bytes.size()};
-}
-
 /// Less what is the business of one engine alone: how long it keeps events, and what it calls its slots.
 Json portable_settings(const data::Snapshot& data) {
   Json settings = data.settings().to_json();
@@ -74,15 +69,15 @@ models::Weights Cargo::of(const data::Snapshot& data) {
 }
 
 Cargo::Cargo(const models::Weights& tensors)
-    : settings_(parse_object(text_of(tensors, "settings"), "its settings")),
+    : settings_(parse_object(tensors.text("settings"), "its settings")),
       events_(tensors.values<uint32_t>("events", 1)[0]) {
   check_keys(settings_, "setting", {"event_types", "rating_scale", "catalogue", "default_rules"});
   serve::Rules::compile(data::Settings().with(settings_), "{}").check_slots({});
 
   const auto counts = tensors.matrix<uint32_t>("item.counts", models::Weights::kAny, kColumns);
   const auto trend = tensors.values("item.trend", counts.rows);
-  std::string_view ids = text_of(tensors, "item.ids");
-  std::string_view attributes = text_of(tensors, "item.attributes");
+  std::string_view ids = tensors.text("item.ids");
+  std::string_view attributes = tensors.text("item.attributes");
   data::Dataset names;
   for (uint32_t row = 0; row < counts.rows; ++row) {
     const std::string_view id = pop_string(ids);

@@ -130,8 +130,7 @@ void write_user_ids(const models::Weights& weights, store::Log& log, store::Bund
   std::map<std::string, Rows> rows;
   for (const auto& [name, tensor] : weights.tensors) {
     if (kind_of(name) != Kind::kPersonalIds) continue;
-    const auto bytes = weights.values<char>(name);
-    std::string ids(bytes.begin(), bytes.end());
+    std::string ids(weights.text(name));
     rows[name] = find_users(ids, gone, [&](size_t at, size_t size) { std::fill_n(&ids[at], size, data::kErasedName); });
     kept.put_values(name, ids);
   }

@@ -18,41 +18,41 @@ void Replica::apply(int64_t position, store::RecordView record, store::Log& log,
     atlas_.add({position, false}, dataset_.current());
   }
   switch (record.kind) {
-    case store::Kind::kEvents:
+    case kEvents:
       store::unpack(record, block_);
       dataset_.add_events(block_);
       break;
-    case store::Kind::kItemAttributes:
+    case kItemAttributes:
       apply_attributes(data::kItems, record);
       break;
-    case store::Kind::kUserAttributes:
+    case kUserAttributes:
       apply_attributes(data::kUsers, record);
       break;
-    case store::Kind::kSettings:
+    case kSettings:
       dataset_.configure(Json::parse(record.text));
       break;
-    case store::Kind::kMarks:
+    case kMarks:
       for (const auto& [source, mark] : Json::parse(record.text).get<Marks>()) marks_[source] = mark;
       break;
-    case store::Kind::kImport:
+    case kImport:
       apply_import(Json::parse(record.text), log);
       break;
-    case store::Kind::kModel:
-    case store::Kind::kRollback:
-    case store::Kind::kDrop:
-    case store::Kind::kRetrain:
+    case kModel:
+    case kRollback:
+    case kDrop:
+    case kRetrain:
       apply_to_slot(record, ready);
       break;
-    case store::Kind::kErasure:
+    case kErasure:
       apply_erasure(record);
       break;
-    case store::Kind::kMerge:
+    case kMerge:
       apply_merge(record);
       break;
-    case store::Kind::kRemoval:
+    case kRemoval:
       apply_removal(record);
       break;
-    case store::Kind::kPopularity:
+    case kPopularity:
       apply_popularity(record);
       break;
     default:

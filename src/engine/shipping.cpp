@@ -19,8 +19,7 @@ constexpr std::string_view kExtras = "export";
 /// An export, checked through and through, since it may come from anyone.
 struct Shipment {
   Shipment(models::Weights all, compute::Workers& workers) try : cargo(all.part(kExtras)) {
-    const auto text = all.part(kExtras).values<char>("report");
-    const Json given = parse_object({text.data(), text.size()}, "its report");
+    const Json given = parse_object(all.part(kExtras).text("report"), "its report");
     const auto recipe = models::Recipe::from(given.at("recipe"));
     report = {{"model", recipe.kind->name},
               {"recipe", recipe.to_json()},
@@ -56,8 +55,7 @@ struct Shipment {
 std::string export_model(Writer& writer, const Json& options) {
   check_keys(options, "export option", {"slot", "personal"});
   const std::string slot = slot_in(options);
-  const Json personal = options.value("personal", Json(false));
-  if (!personal.is_boolean()) refuse_value(personal, "personal", "true or false");
+  const bool personal = flag_in(options, "personal");
 
   Json report;
   models::Weights weights;

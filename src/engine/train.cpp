@@ -40,9 +40,7 @@ double share_of_repeats(const data::Snapshot& data) {
 
 models::Recipe recipe_for(const Json& asked) {
   models::Recipe recipe = models::Recipe::from(asked);
-  const Json exportable = asked.value("exportable", Json(false));
-  if (!exportable.is_boolean()) refuse_value(exportable, "exportable", "true or false");
-  if (exportable == true) {
+  if (flag_in(asked, "exportable")) {
     models::require_portable(recipe);
     if (recipe.options.declares("exportable")) recipe.options.set("exportable", true);
   }

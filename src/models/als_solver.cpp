@@ -34,21 +34,15 @@ constexpr float kTolerance = 3e-3F;
 void choose_options(const Totals& totals, Options& options) {
   const double per_visitor = totals.likes / totals.visitors;
   const double per_item = totals.likes / totals.items;
-  if (options.integer("factors") == 0) {
-    // A wider catalogue has more niches, up to where the vectors of very many visitors would take gigabytes.
-    const double wanted = std::min(1.25 * std::sqrt(totals.items), 1e8 / (totals.visitors + totals.items));
-    options.set_integer("factors",
-                        std::clamp<int64_t>(compute::round_up(static_cast<size_t>(wanted), compute::kLanes), 64, 256));
-  }
-  if (options.real("unobserved_weight") == 0)
-    options.set_real("unobserved_weight", 1.4 * std::sqrt(per_visitor / totals.items));
-  if (options.real("regularization") == 0) {
-    // A typical lambda shrinks singular values by as much, so it is set against those that mere noise would have.
-    const double noise_level = data::Sparse::noise_level(totals.visitors, totals.items, totals.likes);
-    const double a = options.real("unobserved_weight");
-    const double typical_weight = std::sqrt((per_visitor + a * totals.items) * (per_item + a * totals.visitors));
-    options.set_real("regularization", 0.45 * noise_level / typical_weight);
-  }
+  // A wider catalogue has more niches, up to where the vectors of very many visitors would take gigabytes.
+  const double wanted = std::min(1.25 * std::sqrt(totals.items), 1e8 / (totals.visitors + totals.items));
+  options.chosen("factors",
+                 std::clamp<size_t>(compute::round_up(static_cast<size_t>(wanted), compute::kLanes), 64, 256));
+  const double a = options.chosen_real("unobserved_weight", 1.4 * std::sqrt(per_visitor / totals.items));
+  // A typical lambda shrinks singular values by as much, so it is set against those that mere noise would have.
+  const double noise_level = data::Sparse::noise_level(totals.visitors, totals.items, totals.likes);
+  const double typical_weight = std::sqrt((per_visitor + a * totals.items) * (per_item + a * totals.visitors));
+  options.chosen_real("regularization", 0.45 * noise_level / typical_weight);
 }
 
 size_t width_for(const Options& options) { return compute::round_up(options.integer("factors"), compute::kLanes); }

@@ -14,7 +14,7 @@
 #include "compute/vectors.hpp"
 #include "models/epochs.hpp"
 #include "models/graph.hpp"
-#include "models/neural/fitting.hpp"
+#include "models/table.hpp"
 #include "models/vector_model.hpp"
 
 namespace recsys::models {
@@ -62,11 +62,10 @@ void orthonormalise(View<const float> vectors, View<float> out, compute::Workers
 Weights train_low_pass(Training& training) {
   Options& options = training.options;
   data::Interactions likes = training.likes();
-  require_variety(training, likes);
+  training.require_variety(likes);
   data::Sparse& by_visitor = likes.matrix;
   const size_t items = by_visitor.cols;
-  const size_t factors =
-      chosen(options, "factors", std::clamp<size_t>(std::min(items, by_visitor.rows()) / 60, 4, 512));
+  const size_t factors = options.chosen("factors", std::clamp<size_t>(std::min(items, by_visitor.rows()) / 60, 4, 512));
   const size_t width = compute::round_up(factors, compute::kLanes);
   training.need_memory(16.0 * by_visitor.size() + 4.0 * width * (by_visitor.rows() + 3 * items + 20.0 * width),
                        "lower \"factors\"");

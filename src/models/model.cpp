@@ -20,9 +20,8 @@ void write_ids(Weights& weights, const data::RowMap<Id>& rows, const data::Snaps
 template <class Id>
 data::RowMap<Id> read_ids(const Weights& weights, const data::Snapshot& data) {
   if (!weights.has(kIdsTensor<Id>)) return {};
-  const auto bytes = weights.values<char>(kIdsTensor<Id>);
   std::vector<Id> ids;
-  for (std::string_view names(bytes.data(), bytes.size()); !names.empty();) {
+  for (std::string_view names = weights.text(kIdsTensor<Id>); !names.empty();) {
     const std::string_view name = pop_string(names);
     const Id id = data.find<Id>(name);
     // The name of a merged user finds someone else.

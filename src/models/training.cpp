@@ -41,6 +41,16 @@ void Training::in_steps(std::string_view stage, size_t count, FunctionRef<void(s
   }
 }
 
+void Training::require_variety(const data::Interactions& interactions) const {
+  const data::Sparse& matrix = interactions.matrix;
+  const char* const lack = matrix.rows() < 2                ? "only one user or session has any"
+                           : matrix.size() == matrix.rows() ? "no user or session has two"
+                                                            : nullptr;
+  if (lack == nullptr) return;
+  fail(RECSYS_UNSUITABLE_DATA, "", R"({} learns which liked or rated items go together, and {}; try "popular")", model,
+       lack);
+}
+
 void Training::need_memory(double bytes, std::string_view remedy) const {
   if (bytes <= static_cast<double>(memory_limit)) return;
   fail(RECSYS_OUT_OF_MEMORY, "memory_limit", "{} needs {:.1f} MB for this data, and \"memory_limit\" is {:.1f} MB; {}",

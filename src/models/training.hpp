@@ -30,6 +30,9 @@ struct Training : Means {
   data::Interactions likes() const;
   data::Interactions ratings() const;
 
+  /// Refuses data that gives no way to tell one visitor from another.
+  void require_variety(const data::Interactions& interactions) const;
+
   /// Refuses, before anything is allocated, work that would pass the memory limit. `remedy` is as in `lower "factors"`.
   void need_memory(double bytes, std::string_view remedy) const;
 

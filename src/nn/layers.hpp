@@ -27,8 +27,7 @@ Tensor dense(Tape& tape, Activation f, Tensor x, Tensor weights, Tensor bias);
 /// A dense layer with weights of its own.
 struct Layer {
   Layer(Source source, const std::string& name, size_t inputs, size_t outputs)
-      : weights(source({name + ".weights", inputs, outputs, balanced_spread(inputs, outputs)})),
-        bias(source({name + ".bias", 1, outputs})) {}
+      : weights(balanced(source, name + ".weights", inputs, outputs)), bias(source({name + ".bias", 1, outputs})) {}
 
   Tensor operator()(Tape& tape, Activation f, Tensor x) const {
     return dense(tape, f, x, tape.read(weights), tape.read(bias));

@@ -38,6 +38,11 @@ inline float balanced_spread(size_t inputs, size_t outputs) {
 /// Where a network gets its parameters. Its one constructor thus serves to count, to create and to load them.
 using Source = FunctionRef<Parameter(const Declaration&)>;
 
+/// A matrix with Glorot's spread, or several such side by side.
+inline Parameter balanced(Source source, const std::string& name, size_t inputs, size_t outputs, size_t parts = 1) {
+  return source({name, inputs, parts * outputs, balanced_spread(inputs, outputs)});
+}
+
 /// The weights that one training learns.
 class Parameters {
  public:

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "compute/products.hpp"
-#include "nn/tape.hpp"
+#include "nn/layers.hpp"
 
 /// Products whose number of rows changes from batch to batch: see compute/products.hpp.
 namespace recsys::nn {
@@ -19,5 +19,9 @@ Factor as_columns(Tape& tape, const Factor& rows);
 
 /// x weights + base. The base is one row, such as a bias, or has a row for each of x, or is left out.
 Tensor linear(Tape& tape, Tensor x, Tensor weights, Tensor base = {});
+
+inline Tensor linear(Tape& tape, Tensor x, const Layer& layer) {
+  return linear(tape, x, tape.read(layer.weights), tape.read(layer.bias));
+}
 
 }  // namespace recsys::nn

@@ -7,8 +7,9 @@
 
 namespace recsys::nn {
 
-Tape::Tape(Parameters& parameters, Precision precision)
-    : rounds_(precision == Precision::kMixed && compute::has_bf16()) {
+Tape::Tape(Precision precision) : rounds_(precision == Precision::kMixed && compute::has_bf16()) {}
+
+Tape::Tape(Parameters& parameters, Precision precision) : Tape(precision) {
   for (const auto& [declared, value] : parameters) gradients_.emplace_back(value.rows(), value.cols());
 }
 

@@ -54,7 +54,7 @@ class Tape {
   };
 
   /// It takes every parameter for a constant.
-  Tape() = default;
+  explicit Tape(Precision precision = Precision::kFull);
   /// It gathers gradients for these.
   Tape(Parameters& parameters, Precision precision);
 

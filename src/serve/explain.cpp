@@ -10,6 +10,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/order.hpp"
 #include "base/per_thread.hpp"
 #include "base/random.hpp"
 #include "models/explainer.hpp"
@@ -30,10 +31,7 @@ constexpr size_t kBystanders = 24;
 
 using Scores = tsl::robin_map<ItemId, float>;
 
-float lower_quartile(std::vector<float> values) {
-  std::ranges::sort(values);
-  return values.empty() ? 0 : values[values.size() / 4];
-}
+constexpr double kLowerQuartile = 0.25;
 
 /// What nearly every one of many suspects does for a pick is the pick's own popularity, and none of their doing.
 float usual_among(const std::vector<std::vector<float>>& effects, size_t pick) {
@@ -41,7 +39,7 @@ float usual_among(const std::vector<std::vector<float>>& effects, size_t pick) {
   std::vector<float> values(effects.size());
   std::ranges::transform(effects, values.begin(),
                          [=](const std::vector<float>& of_suspect) { return of_suspect[pick]; });
-  return values.size() > kMany ? lower_quartile(std::move(values)) : 0;
+  return values.size() > kMany ? quantile(values, kLowerQuartile) : 0;
 }
 
 /// Finds the items behind the picks of one source.
@@ -113,8 +111,7 @@ class Inquest {
         if (std::ranges::count(few, ItemId{alike[k].number()}) == 0) few.push_back(ItemId{alike[k].number()});
       }
     }
-    std::ranges::sort(few);
-    few.erase(std::ranges::unique(few).begin(), few.end());
+    sort_distinct(few);
     return few;
   }
 
@@ -126,7 +123,7 @@ class Inquest {
     };
     std::vector<float> of_bystanders(bystanders_.size());
     std::ranges::transform(bystanders_, of_bystanders.begin(), difference);
-    const float usual = lower_quartile(std::move(of_bystanders));
+    const float usual = quantile(of_bystanders, kLowerQuartile);
     std::vector<float> all(picks_.size());
     std::ranges::transform(picks_, all.begin(), [&](ItemId pick) { return difference(pick) - usual; });
     return all;

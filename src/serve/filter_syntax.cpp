@@ -61,8 +61,7 @@ void add_value(Condition& condition, const Json& value, const std::string& place
 Condition compare(const std::string& attribute, const Comparison& how, const Json& operand, const std::string& place) {
   Condition condition{.is = how.is, .negated = how.negated, .place = place, .attribute = attribute};
   if (how.is == Is::kPresent) {
-    if (!operand.is_boolean()) refuse_value(operand, place, "true or false");
-    condition.negated = !operand.get<bool>();
+    condition.negated = !flag_from(operand, place);
   } else if (how.takes_list) {
     if (!operand.is_array()) refuse_value(operand, place, "a list");
     for (size_t i = 0; i < operand.size(); ++i) add_value(condition, operand[i], fmt::format("{}[{}]", place, i));

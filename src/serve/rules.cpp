@@ -124,10 +124,8 @@ void check_types(const Rules& rules, const data::Settings& settings) {
   for (const Rules::SeenEvents& events : rules.seen_events) {
     for (const std::string& type : events.types) {
       if (settings.types.contains(type)) continue;
-      std::vector<std::string_view> known;
-      known.reserve(settings.types.size());
-      for (const auto& declared : settings.types) known.emplace_back(declared.first);
-      fail(RECSYS_INVALID_ARGUMENT, "seen", "seen names the unknown event type \"{}\"; {}", type, suggest(type, known));
+      fail(RECSYS_INVALID_ARGUMENT, "seen", "seen names the unknown event type \"{}\"; {}", type,
+           settings.suggest_type(type));
     }
   }
 }

@@ -67,6 +67,11 @@ class Weights {
     return {column.data, column.rows};
   }
 
+  std::string_view text(std::string_view name) const {
+    const auto bytes = values<char>(name);
+    return {bytes.data(), bytes.size()};
+  }
+
   /// A model within a model has its names after "PART/". Neither call copies any numbers.
   void put_part(std::string_view part, const Weights& inner);
   Weights part(std::string_view part) const;

@@ -16,12 +16,6 @@ using By = data::Holdout::By;
 const std::vector<std::string_view> kTasks{"list", "next", "rating"};
 const std::vector<std::string_view> kSplits{"time", "last", "random", "new_users"};
 
-bool flag(const Json& options, const char* key) {
-  const Json value = options.value(key, Json(false));
-  if (!value.is_boolean()) refuse_value(value, key, "true or false");
-  return value;
-}
-
 /// A model's name, and the options that set it apart.
 std::string label_of(const Json& recipe, const models::Kind& kind) {
   std::string label(kind.name);
@@ -189,8 +183,8 @@ Plan Plan::from(const Json& options, const serve::State& state, const data::Snap
   if (options.contains("at")) protocol.cutoffs = read_cutoffs(options["at"]);
   if (options.contains("negatives")) read_negatives(options["negatives"], protocol);
   protocol.rules = read_rules(options.value("rules", Json::object()), state.data.settings(), protocol.task);
-  protocol.known_only = flag(options, "known_only");
-  plan.has_learning_curves = flag(options, "learning_curve");
+  protocol.known_only = flag_in(options, "known_only");
+  plan.has_learning_curves = flag_in(options, "learning_curve");
   plan.samples = whole_number(options.value("samples", Json(0)), "samples", 0, 100);
   protocol.most_visitors = whole_number(options.value("max_visitors", Json(100000)), "max_visitors", 1, UINT32_MAX);
   add_baseline(plan.entrants, protocol.task);

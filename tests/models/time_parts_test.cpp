@@ -35,7 +35,7 @@ constexpr std::array<Rating, 6> kRatings{{{data::kUntimed, 5, 1},
 
 using Vectors = std::vector<std::vector<float>>;
 
-Vectors copy_of(compute::View<const float> rows) {
+Vectors vectors_of(compute::View<const float> rows) {
   Vectors copy;
   for (size_t row = 0; row < rows.rows; ++row) copy.emplace_back(rows[row].begin(), rows[row].end());
   return copy;
@@ -98,8 +98,8 @@ TEST_SUITE("time") {
     const RrnNetwork network(parameters, kShape);
     const auto states_of = [&](std::span<const Rating> ratings) {
       const RrnNetwork::Replay replay = network.replay(kEncoding, ratings, std::array{600 * kSecondsPerDay});
-      Vectors states = copy_of(replay.past);
-      states.push_back(copy_of(replay.later)[0]);
+      Vectors states = vectors_of(replay.past);
+      states.push_back(vectors_of(replay.later)[0]);
       return states;
     };
     const Vectors usual = states_of(kRatings);
@@ -118,7 +118,7 @@ TEST_SUITE("time") {
         network
             .replay(kEncoding, std::span(kRatings).first(4), std::array{300 * kSecondsPerDay, 500.9 * kSecondsPerDay})
             .later;
-    CHECK(copy_of(forecasts)[1] == usual[2]);
+    CHECK(vectors_of(forecasts)[1] == usual[2]);
   }
 
   TEST_CASE("a yearly wave is found in noise, and is not made out of noise or out of one year") {

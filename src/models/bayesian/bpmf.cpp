@@ -9,7 +9,6 @@
 #include "models/epochs.hpp"
 #include "models/factors/descent.hpp"
 #include "models/factors/svdpp.hpp"
-#include "models/neural/fitting.hpp"
 #include "models/table.hpp"
 
 namespace recsys::models {
@@ -58,7 +57,7 @@ Weights train_bpmf(Training& training) {
   training.need_memory(88.0 * matrix.size() + 28.0 * padded(factors + 2) * (matrix.rows() + matrix.cols),
                        "lower \"factors\"");
   // A few ratings have little to find out, and very many leave the draws little room to differ.
-  chosen(options, "epochs", std::clamp<size_t>(std::min(matrix.size() / 100, 100'000'000 / matrix.size()), 100, 500));
+  options.chosen("epochs", std::clamp<size_t>(std::min(matrix.size() / 100, 100'000'000 / matrix.size()), 100, 500));
   const Biases biases(matrix, false);
   Chain chain(Timelines::of(training, ratings, biases), choices_of(training.data, ratings), factors,
               Period::if_any(training), training.random.fork(0));

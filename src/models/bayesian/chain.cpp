@@ -111,8 +111,7 @@ void Chain::sweep(compute::Workers& workers, Random random) {
 
 double Chain::sample_rows(Side& own, const Side& other, std::span<const uint32_t> twins, compute::Workers& workers,
                           Random random) const {
-  Matrix<float> inputs(other.vectors.rows(), other.vectors.cols());
-  std::ranges::copy(other.vectors.flat(), inputs.data());
+  Matrix<float> inputs = copy_of(other.vectors.view());
   for (Row row = 0; row < inputs.rows(); ++row) inputs[row][factors_] = 1;
 
   std::vector<float> squares(own.timelines.size());

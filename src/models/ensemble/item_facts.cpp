@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/per_thread.hpp"
 #include "data/interactions.hpp"
 
 namespace recsys::models {
@@ -10,15 +11,23 @@ namespace {
 /// Stands for a NaN among weights, which must be finite.
 constexpr float kNoAge = -1;
 
-float* live_paces(const data::Snapshot& data, ItemId item, double now, float* out) {
-  std::fill_n(out, kPaces.size(), NAN);
-  size_t pace = 0;
-  uint32_t count = 0;
-  data.walk_likings(item, [&](data::EventIndex index) {
-    if (++count == kPaces[pace]) out[pace++] = age_of(data.event(index).time, now);
-    return pace < kPaces.size();
-  });
-  return out + kPaces.size();
+/// Writes a row for each item. The likings are all asked for before any is read, so that the waits for memory overlap.
+void live_paces(const data::Snapshot& data, std::span<const ItemId> items, double now, compute::View<float> out) {
+  auto& likings = per_thread<std::vector<std::pair<data::EventIndex, float*>>>();
+  likings.clear();
+  for (size_t row = 0; row < items.size(); ++row) {
+    std::ranges::fill(out[row], NAN);
+    if (items[row] == ItemId::kNone) continue;
+    size_t pace = 0;
+    uint32_t count = 0;
+    data.walk_likings(items[row], [&](data::EventIndex index) {
+      if (++count < kPaces[pace]) return true;
+      data.prefetch_event(index);
+      likings.emplace_back(index, &out[row][pace]);
+      return ++pace < kPaces.size();
+    });
+  }
+  for (const auto& [index, age] : likings) *age = age_of(data.event(index).time, now);
 }
 
 }  // namespace
@@ -44,10 +53,7 @@ void ItemFacts::freeze_paces(Weights& facts, const data::Snapshot& data) {
   if (facts.has("item.paces")) return;
   const index::ItemRows items = stored_items(facts, data);
   compute::Matrix<float> paces(items.size(), kPaces.size());
-  std::ranges::fill(paces.flat(), NAN);
-  for (Row row = 0; row < items.size(); ++row) {
-    if (items.id(row) != ItemId::kNone) live_paces(data, items.id(row), data.newest_time(), paces[row].data());
-  }
+  live_paces(data, items.ids(), data.newest_time(), paces.view());
   std::ranges::replace_if(paces.flat(), [](float age) { return std::isnan(age); }, kNoAge);
   facts.put("item.paces", std::move(paces));
 }
@@ -57,10 +63,13 @@ ItemFacts::ItemFacts(const Weights& weights, const data::Snapshot& data)
   if (weights.has("item.paces")) frozen_paces_ = weights.matrix("item.paces", items_.size(), kPaces.size());
 }
 
-float* ItemFacts::paces(const data::Snapshot& data, ItemId item, double now, float* out) const {
-  const Row row = items_.row(item);
-  if (row >= frozen_paces_.rows) return live_paces(data, item, now, out);
-  return std::ranges::replace_copy(frozen_paces_[row], out, kNoAge, NAN).out;
+void ItemFacts::paces(const data::Snapshot& data, std::span<const ItemId> items, double now,
+                      compute::View<float> out) const {
+  live_paces(data, items, now, out);
+  for (size_t i = 0; i < items.size(); ++i) {
+    const Row row = items_.row(items[i]);
+    if (row < frozen_paces_.rows) std::ranges::replace_copy(frozen_paces_[row], out[i].begin(), kNoAge, NAN);
+  }
 }
 
 std::array<float, 2> ItemFacts::operator[](ItemId item) const {

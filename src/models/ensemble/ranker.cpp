@@ -19,8 +19,7 @@ constexpr float kSpread = 0.02F;
 
 /// It multiplies in the precision of training, which is twice as fast where the CPU has it.
 struct RoundingTape {
-  nn::Parameters none;
-  Tape tape{none, nn::Precision::kMixed};
+  Tape tape{nn::Precision::kMixed};
 };
 
 size_t half_of(size_t units) { return compute::round_up(units / 2, compute::kLanes); }
@@ -43,9 +42,7 @@ void Asker::read(const Query& query, std::span<const data::Seed> latest_likes) {
 Ranker::Embeddings::Embeddings(nn::Source source, const Shape& shape)
     : ids(stored_items(shape.tables, shape.data)), tags(shape.tables, "tags"), traits(shape.tables, "traits") {
   const auto table = [&](const char* name, size_t rows) { return source({name, rows, shape.embeddings, kSpread}); };
-  const auto slot = [&](const char* name) {
-    return source({name, shape.embeddings, shape.hidden, nn::balanced_spread(shape.embeddings, shape.hidden)});
-  };
+  const auto slot = [&](const char* name) { return nn::balanced(source, name, shape.embeddings, shape.hidden); };
   of_ids = table("item.embeddings", ids.size());
   of_tags = table("tags.embeddings", tags.size());
   of_traits = table("traits.embeddings", traits.size());

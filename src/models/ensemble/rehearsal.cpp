@@ -9,6 +9,7 @@
 
 #include "base/order.hpp"
 #include "base/per_thread.hpp"
+#include "data/metrics.hpp"
 
 namespace recsys::models {
 namespace {
@@ -25,8 +26,6 @@ constexpr double kCommonRepeats = 0.05;
 constexpr double kLargestSlice = 0.1;
 /// Events of one time are held out together, which can make a slice much larger than was meant.
 constexpr double kLargestSliceWithTies = 0.3;
-
-double discount(size_t rank) { return 1 / std::log2(2.0 + rank); }
 
 /// Turns the held-out events of one visitor after another into cases.
 class CaseWriter {
@@ -164,7 +163,7 @@ float Case::gain_of(ItemId item) const {
 double Case::ndcg(std::span<const index::Scored> list) const {
   double dcg = 0;
   for (size_t rank = 0; rank < std::min(list.size(), Rehearsal::kCutoff); ++rank) {
-    if (const float gain = gain_of(ItemId{list[rank].number()}); gain > 0) dcg += gain * discount(rank);
+    if (const float gain = gain_of(ItemId{list[rank].number()}); gain > 0) dcg += gain * data::discount(rank);
   }
   return dcg / best_dcg;
 }
@@ -237,7 +236,8 @@ void Rehearsal::settle_gains(Gain kind) {
                                         : 1);
     }
     std::ranges::sort(gains, std::greater());
-    for (size_t rank = 0; rank < std::min(gains.size(), kCutoff); ++rank) one.best_dcg += gains[rank] * discount(rank);
+    for (size_t rank = 0; rank < std::min(gains.size(), kCutoff); ++rank)
+      one.best_dcg += gains[rank] * data::discount(rank);
     // A purchase or a long watch is worth more than a glance, also where each is all that its case wants.
     one.best_dcg /= std::reduce(gains.begin(), gains.end()) / gains.size();
     std::erase_if(one.targets, [&](Case::Target target) { return number(target.item) >= past().count(data::kItems); });

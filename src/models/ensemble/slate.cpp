@@ -21,7 +21,8 @@ constexpr float kDecay = 0.8F;
 
 /// A candidate's likeness is measured to the latest like, and to the latest many.
 constexpr std::array<size_t, 2> kLikenesses{1, kLookAlikes.recent_items};
-constexpr size_t kOtherFeatures = 3 + kPaces.size() + 2 + 8 + 5 + kLikenesses.size();
+constexpr size_t kPopularities = 3;
+constexpr size_t kOtherFeatures = kPopularities + kPaces.size() + 2 + 8 + 5 + kLikenesses.size();
 
 }  // namespace
 
@@ -97,7 +98,7 @@ void Slate::tally_history() {
   for (const data::Seed seed : sample)
     popularity += std::log((1.0F + data.times_liked(seed.item)) / (1.0F + data.counted_events()));
   const auto items = static_cast<float>(history.preferences().size());
-  of_query_ = {std::log1p(items), std::log1p(occasions_), std::log((1 + likings) / (1 + items)),
+  of_query_ = {log_1_plus(items), log_1_plus(occasions_), std::log((1 + likings) / (1 + items)),
                age_of(latest, query_->time), popularity / static_cast<float>(sample.size())};
 }
 
@@ -105,7 +106,12 @@ void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, comp
                      const index::Selection* established) {
   data::History& history = query_->history;
   rows_.reset(history.snapshot().count(data::kItems));
-  for (size_t row = 0; row < items.size(); ++row) rows_.add(number(items[row]), 1.0F + row);
+  with_events_.clear();
+  for (size_t row = 0; row < items.size(); ++row) {
+    rows_.add(number(items[row]), 1.0F + row);
+    history.snapshot().prefetch(items[row]);
+    with_events_.push_back(established == nullptr || established->contains(items[row]) ? items[row] : ItemId::kNone);
+  }
   for (size_t member = 0; member < lists_.size(); ++member) {
     describe_member(lists_[member], features.block(0, member * kFeaturesOfMember, items.size(), kFeaturesOfMember));
   }
@@ -115,13 +121,16 @@ void Slate::describe(std::span<const ItemId> items, const ItemFacts& facts, comp
     const auto seeds = latest_likes().first(std::min(latest_likes_.size(), kLikenesses[k]));
     measure_likeness(history.snapshot(), seeds, items, std::span(likeness_).subspan(k * items.size(), items.size()));
   }
+  const size_t first = lists_.size() * kFeaturesOfMember;
+  facts.paces(history.snapshot(), with_events_, query_->time,
+              features.block(0, first + kPopularities, items.size(), kPaces.size()));
   for (size_t row = 0; row < items.size(); ++row) {
-    const ItemId item = established == nullptr || established->contains(items[row]) ? items[row] : ItemId::kNone;
-    float* out = describe_item(item, facts, &features[row][lists_.size() * kFeaturesOfMember]);
+    const ItemId item = with_events_[row];
+    float* out = describe_popularity(item, &features[row][first]) + kPaces.size();
     out = std::ranges::copy(facts[item], out).out;
     out = describe_past_with(item, out);
     out = std::ranges::copy(of_query_, out).out;
-    for (size_t k = 0; k < kLikenesses.size(); ++k) *out++ = std::log1p(likeness_[k * items.size() + row]);
+    for (size_t k = 0; k < kLikenesses.size(); ++k) *out++ = log_1_plus(likeness_[k * items.size() + row]);
     std::fill(out, features[row].data() + features.cols, 0.0F);
   }
 }
@@ -146,14 +155,14 @@ void Slate::describe_member(Shortlist list, compute::View<float> features) const
   }
 }
 
-float* Slate::describe_item(ItemId item, const ItemFacts& facts, float* out) const {
+float* Slate::describe_popularity(ItemId item, float* out) const {
   const data::Snapshot& data = query_->history.snapshot();
   const bool has_events = item != ItemId::kNone;
   const float likings = has_events ? 1.0F + data.times_liked(item) : 1;
   *out++ = std::log(likings / (1.0F + data.counted_events()));
   *out++ = has_events ? std::log(likings / (1.0F + data.times_shown(item))) : 0;
   *out++ = std::log(1e-6F + (has_events ? data.trend()[number(item)] : 0) / std::max(top_trend_, FLT_MIN));
-  return has_events ? facts.paces(data, item, query_->time, out) : std::fill_n(out, kPaces.size(), NAN);
+  return out;
 }
 
 float* Slate::describe_past_with(ItemId item, float* out) const {
@@ -161,11 +170,11 @@ float* Slate::describe_past_with(ItemId item, float* out) const {
   const data::Preference* const past = item != ItemId::kNone ? history.find(item) : nullptr;
 
   const auto steps = static_cast<float>(history.events().size() + history.extra().size());
-  *out++ = item != ItemId::kNone ? std::log1p(impressions_[number(item)]) : 0;
+  *out++ = item != ItemId::kNone ? log_1_plus(impressions_[number(item)]) : 0;
   if (past == nullptr) return std::ranges::copy(std::array{0.0F, 0.0F, 0.0F, 0.0F, 0.0F, NAN, NAN}, out).out;
   const float likings = likings_[number(item)];
-  const float steps_back = past->latest > 0 ? std::log1p(steps - past->latest) : NAN;
-  return std::ranges::copy(std::array{1.0F, std::log1p(likings), std::log1p(recent_likings_[number(item)]),
+  const float steps_back = past->latest > 0 ? log_1_plus(steps - past->latest) : NAN;
+  return std::ranges::copy(std::array{1.0F, log_1_plus(likings), log_1_plus(recent_likings_[number(item)]),
                                       likings / std::max(1.0F, occasions_), past->confidence, steps_back,
                                       age_of(past->time, query_->time)},
                            out)

@@ -36,12 +36,13 @@ class Slate {
   void tally_history();
   void describe_member(Shortlist list, compute::View<float> features) const;
   /// Both take none for an item with no events.
-  float* describe_item(ItemId item, const ItemFacts& facts, float* out) const;
+  float* describe_popularity(ItemId item, float* out) const;
   float* describe_past_with(ItemId item, float* out) const;
 
   const Query* query_ = nullptr;
   std::span<const Shortlist> lists_;
   std::vector<ItemId> items_;
+  std::vector<ItemId> with_events_;  ///< The items being described, with none for each that is not established.
   index::Sums votes_, rows_;
   index::Best best_;
   index::TopK top_;

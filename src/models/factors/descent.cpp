@@ -68,7 +68,7 @@ void descend(Training& training, compute::View<const float> watched, FunctionRef
   constexpr double kLeftAtEnd = 0.05;
   Options& options = training.options;
   const int64_t epochs = options.integer("epochs");
-  if (options.real("decay") == 0) options.set_real("decay", std::pow(kLeftAtEnd, 1.0 / static_cast<double>(epochs)));
+  options.chosen_real("decay", std::pow(kLeftAtEnd, 1.0 / static_cast<double>(epochs)));
 
   double rate = options.real("learning_rate");
   run_epochs(training, "descending", [&](int64_t number) {

@@ -36,7 +36,7 @@ Option factors_option() { return Option::integer("factors", 0, 0, 4096, "Hidden 
 void choose_factors(Options& options, const data::Sparse& matrix, size_t most) {
   const auto wanted = static_cast<size_t>(std::sqrt(matrix.size()) * (matrix.size() < 20'000 ? 0.5 : 1));
   // With the unit for the bias, that fills whole registers.
-  chosen(options, "factors", compute::round_up(std::clamp<size_t>(wanted, 1, most), compute::kLanes) - 1);
+  options.chosen("factors", compute::round_up(std::clamp<size_t>(wanted, 1, most), compute::kLanes) - 1);
 }
 
 Option dropout_option(double initial) {
@@ -77,15 +77,11 @@ Matrix<float> AutoencoderTrainer::codes(size_t count) const {
   return codes;
 }
 
-Matrix<float> AutoencoderTrainer::decoder() const {
-  Matrix<float> copy(network_.decoder.value.rows, network_.decoder.value.cols);
-  compute::gather(network_.decoder.value, nullptr, copy.view());
-  return copy;
-}
+Matrix<float> AutoencoderTrainer::decoder() const { return copy_of(network_.decoder.value); }
 
 data::Interactions binary_likes(const Training& training) {
   data::Interactions likes = training.likes();
-  require_variety(training, likes);
+  training.require_variety(likes);
   std::ranges::fill(likes.matrix.values, 1.0F);
   return likes;
 }

@@ -48,7 +48,7 @@ Matrix<float> with_biases(const Matrix<float>& vectors, std::span<const double> 
 Weights train_autorec(Training& training) {
   Options& options = training.options;
   data::Interactions ratings = training.ratings();
-  require_variety(training, ratings);
+  training.require_variety(ratings);
   const Biases biases(ratings.matrix, /*mean_only=*/false);
   biases.standardise(ratings.matrix);
   for (Row visitor = 0; visitor < ratings.matrix.rows(); ++visitor) {
@@ -62,7 +62,7 @@ Weights train_autorec(Training& training) {
   // A row of the decoder cannot learn many more numbers than it has ratings.
   choose_factors(options, matrix, std::min<size_t>(256, 2 * matrix.size() / matrix.cols));
   const AutoencoderShape shape = shape_of(options, matrix.cols);
-  if (options.real("regularization") == 0) options.set_real("regularization", static_cast<double>(shape.width()) / 32);
+  options.chosen_real("regularization", static_cast<double>(shape.width()) / 32);
   AutoencoderTrainer trainer(training, matrix, shape, 0.002, [&](double /*rows*/, double entries) {
     return 32 * entries + 12.0 * shape.width() * (matrix.rows() + matrix.cols);
   });
@@ -125,12 +125,8 @@ class AutoRec final : public VectorModel, public Rater {
   static constexpr size_t kMostFitted = 512;
 
   bool fold_in(data::History& history, std::span<float> vector) const override {
-    Basket& rated = basket_of({});
-    for (const data::Preference& preference : history.preferences()) {
-      if (!preference.rated() || items().row(preference.item) == data::kNoRow) continue;
-      rated.rows.push_back(items().row(preference.item));
-      rated.weights.push_back(static_cast<float>((preference.rating - scale_[0]) / scale_[1]));
-    }
+    Basket& rated = rated_basket(history);
+    for (float& rating : rated.weights) rating = static_cast<float>((rating - scale_[0]) / scale_[1]);
     if (rated.rows.empty()) return false;
     if (encoder_) {
       encode(rated, vector);

@@ -1,8 +1,9 @@
 #include "models/neural/fitting.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "compute/vectors.hpp"
 
 namespace recsys::models {
@@ -25,38 +26,19 @@ std::vector<Option> with_fitting_options(std::vector<Option> own, int64_t epochs
   return own;
 }
 
-size_t chosen(Options& options, std::string_view name, size_t choice) {
-  if (options.integer(name) == 0) options.set_integer(name, static_cast<int64_t>(choice));
-  return options.integer(name);
-}
-
-void require_variety(const Training& training, const data::Interactions& interactions) {
-  const data::Sparse& matrix = interactions.matrix;
-  const char* const lack = matrix.rows() < 2                ? "only one user or session has any"
-                           : matrix.size() == matrix.rows() ? "no user or session has two"
-                                                            : nullptr;
-  if (lack == nullptr) return;
-  fail(RECSYS_UNSUITABLE_DATA, "", R"({} learns which liked or rated items go together, and {}; try "popular")",
-       training.model, lack);
-}
-
 nn::Schedule schedule_from(Options& options, const data::Sparse& matrix, const Advice& advice) {
-  const size_t batch = std::max<size_t>(1, chosen(options, "batch", advice.batch) / advice.batch_per_example);
+  const size_t batch = std::max<size_t>(1, options.chosen("batch", advice.batch) / advice.batch_per_example);
   const std::string& optimizer = options.choice("optimizer");
   const nn::Method method = optimizer == "adam"      ? nn::Method::kAdam
                             : optimizer == "adagrad" ? nn::Method::kAdaGrad
                                                      : nn::Method::kSgd;
-  if (options.real("learning_rate") == 0) {
-    // AdaGrad's steps shrink as it goes, so it starts with longer ones. SGD's grow with the batch, as its loss is a
-    // sum.
-    const double ratio = method == nn::Method::kAdam ? 1 : method == nn::Method::kAdaGrad ? 10 : 1 / std::sqrt(batch);
-    options.set_real("learning_rate", ratio * advice.adam_rate);
-  }
+  // AdaGrad's steps shrink as it goes, so it starts with longer ones. SGD's grow with the batch, as its loss is a sum.
+  const double ratio = method == nn::Method::kAdam ? 1 : method == nn::Method::kAdaGrad ? 10 : 1 / std::sqrt(batch);
   return {.batch = batch,
           .least_shard = advice.least_shard,
           .epochs = options.integer("epochs"),
           .method = method,
-          .rate = static_cast<float>(options.real("learning_rate")),
+          .rate = static_cast<float>(options.chosen_real("learning_rate", ratio * advice.adam_rate)),
           .regularization = static_cast<float>(options.real("regularization") * matrix.noise_level()),
           .average = options.flag("average")};
 }

@@ -12,12 +12,6 @@ namespace recsys::models {
 /// A model's `own` options, and then those of the loop. With a `regularization` of 0, the model chooses that too.
 std::vector<Option> with_fitting_options(std::vector<Option> own, int64_t epochs, double regularization);
 
-/// The value of a whole-number option. If that is 0, it is `choice`, which is written back.
-size_t chosen(Options& options, std::string_view name, size_t choice);
-
-/// Refuses data that gives no way to tell one visitor from another.
-void require_variety(const Training& training, const data::Interactions& interactions);
-
 /// What a model advises for the options that were left at 0.
 struct Advice {
   size_t batch;

@@ -1,21 +1,19 @@
 #include "models/neural/holdout.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
+
+#include "data/metrics.hpp"
 
 namespace recsys::models {
 namespace {
 
 using data::Row;
 
-/// With fewer entries, stopping would follow chance.
-constexpr size_t kLeastHeld = 50;
 /// Rows are judged this many at a time, against the same rivals, which then stay in cache.
 constexpr size_t kRun = 32;
 
-/// A tenth of a row, but few enough that no row sways the result.
-size_t share_of(size_t size) { return size < 2 ? 0 : std::min<size_t>(8, compute::ceil_div(size, 10)); }
+size_t share_of(size_t size) { return size < 2 ? 0 : held_of(size); }
 
 }  // namespace
 
@@ -58,7 +56,7 @@ Holdout::Validation Holdout::by_rank(const Negatives& negatives, Scorer scorer) 
     for (const float score : std::span(scores).first(held.size())) {
       const auto rank =
           std::count_if(scores.begin() + held.size(), scores.end(), [=](float rival) { return rival >= score; });
-      sum += 1 / std::log2(2 + rank);
+      sum += data::discount(rank);
     }
     return sum;
   });

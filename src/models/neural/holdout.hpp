@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
@@ -8,6 +9,12 @@
 #include "models/training.hpp"
 
 namespace recsys::models {
+
+/// With fewer held out, stopping would follow chance.
+inline constexpr size_t kLeastHeld = 50;
+
+/// How many of one visitor's examples to hold out: a tenth, but few enough that no visitor sways the result.
+inline size_t held_of(size_t examples) { return std::min<size_t>(8, compute::ceil_div(examples, 10)); }
 
 /// A few entries of a matrix, set aside for judging a network while it learns from the rest.
 class Holdout {

@@ -21,7 +21,7 @@ Weights train_multinomial(Training& training) {
   const data::Interactions likes = binary_likes(training);
   const data::Sparse& matrix = likes.matrix;
   choose_factors(options, matrix, 256);
-  if (is_variational) chosen(options, "latent", (options.integer("factors") + 1) / 2);
+  if (is_variational) options.chosen("latent", (options.integer("factors") + 1) / 2);
   const size_t samples = options.integer("samples");
   AutoencoderTrainer trainer(
       training, matrix, shape_of(options, matrix.rows(), matrix.cols), 0.002, [&](double rows, double entries) {

@@ -95,15 +95,13 @@ template <Parts kParts>
 Weights train_ncf(Training& training) {
   Options& options = training.options;
   const data::Interactions likes = training.likes();
-  require_variety(training, likes);
+  training.require_variety(likes);
   const size_t size = likes.matrix.size();
   const size_t group = 1 + options.integer("negatives");
   const bool is_small = size < 20'000;
-  chosen(options, "factors", is_small ? 8 : 64);
+  options.chosen("factors", is_small ? 8 : 64);
   // An MLP first learns popularity alone. On small data, the usual penalty shrinks the users' vectors away meanwhile.
-  if (kParts == Parts::kMlp && options.real("regularization") == 0) {
-    options.set_real("regularization", is_small ? 0.2 : 0.5);
-  }
+  if (kParts == Parts::kMlp) options.chosen_real("regularization", is_small ? 0.2 : 0.5);
   const bool pretrains = kParts == Parts::kBoth && options.flag("pretrain");
   const double adam_rate = is_small ? 0.01 : 0.003;
   // Pre-trained halves have each stopped at their best, and only short steps improve on them.
@@ -162,8 +160,7 @@ class Ncf final : public VectorModel {
     auto& [shortlist, rows, scores] = per_thread<Workspace>();
     rows.clear();
     if (top.eligibility().is_restricted()) {
-      for (const ItemId item : top.eligibility().candidates()) rows.push_back(items().row(item));
-      std::erase(rows, data::kNoRow);
+      rows = basket_of(top.eligibility().candidates()).rows;
     } else {
       shortlist.reset(top.eligibility(), shortlist_);
       search_by_dot(query, user, shortlist);

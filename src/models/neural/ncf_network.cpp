@@ -23,7 +23,7 @@ NcfHead::NcfHead(nn::Source source, const NcfShape& shape) : shape_(shape), bias
   if (shape.has_gmf) gmf_output_ = source({.name = "output.gmf", .rows = 1, .cols = shape.factors, .mean = 1});
   if (shape.layers == 0) return;
   const size_t width = shape.mlp_width();
-  item_weights_ = source({"layer0.item_weights", width, width, nn::balanced_spread(width, width)});
+  item_weights_ = nn::balanced(source, "layer0.item_weights", width, width);
   layers_.emplace_back(source, "layer0", width, width);
   for (size_t i = 1; i < shape.layers; ++i) {
     layers_.emplace_back(source, fmt::format("layer{}", i), width >> (i - 1), width >> i);

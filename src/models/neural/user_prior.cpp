@@ -38,8 +38,7 @@ void take_root(compute::View<float> covariance) {
 }  // namespace
 
 void UserPrior::put(Weights& weights, compute::View<const float> vectors, compute::Workers& workers) {
-  Matrix<float> deviations(vectors.rows, vectors.cols);
-  compute::gather(vectors, nullptr, deviations.view());
+  Matrix<float> deviations = copy_of(vectors);
   weights.put("prior.mean", centre(deviations.view()));
   Matrix<float> root = compute::gram(deviations.view(), workers);
   compute::scale_add(0, root.flat(), 1 / static_cast<float>(vectors.rows), root.flat());

@@ -117,7 +117,7 @@ std::vector<std::string> choose_attributes(const Training& training, const data:
 Aspects::Learned from_attributes(Training& training, const RatedReviews& data) {
   const data::Interactions& ratings = data.ratings;
   const std::vector<std::string> names = choose_attributes(training, ratings);
-  if (chosen(training.options, "aspects", names.size()) != names.size()) {
+  if (training.options.chosen("aspects", names.size()) != names.size()) {
     fail(RECSYS_INVALID_ARGUMENT, "aspects", "\"aspects\" must be 0 or {}, the number of attributes", names.size());
   }
   Aspects::Learned learned{.of_items = even_mixtures(ratings.items.size(), names.size())};
@@ -188,7 +188,7 @@ Aspects::Learned from_reviews(Training& training, const RatedReviews& data) {
                 R"(there is too little text: no words tell one item from another; "stop_words" overrules that)");
   }
   const auto usual = static_cast<size_t>(std::clamp(std::sqrt(corpus.reviews.size()) / 3, 4.0, 16.0));
-  const text::TopicShape shape{chosen(training.options, "aspects", usual),
+  const text::TopicShape shape{training.options.chosen("aspects", usual),
                                unit_of(training.options.choice("unit") == "sentence"), data.ratings.matrix.rows(),
                                data.ratings.items.size()};
   training.need_memory(text::TopicSampler::bytes_for(corpus, shape, training.workers.threads()), "lower \"aspects\"");
@@ -250,7 +250,7 @@ std::vector<Option> Aspects::options() {
 
 Aspects::Learned Aspects::learn(Training& training, const RatedReviews& data) {
   if (!training.options.flag("topics")) {
-    const size_t count = chosen(training.options, "aspects", compute::kLanes);
+    const size_t count = training.options.chosen("aspects", compute::kLanes);
     return {even_mixtures(data.ratings.matrix.rows(), count), even_mixtures(data.ratings.items.size(), count)};
   }
   const bool reads = training.options.text("attributes").empty() && data.has_text();
@@ -262,12 +262,12 @@ Aspects::Aspects(const Loading& loading)
   const Weights& weights = *loading.weights;
   if (count_ == 0) fail(RECSYS_CORRUPT, "aspects", "the model is damaged: it has no aspects");
   if (weights.has("aspects.attributes")) {
-    for (std::string_view packed = stored_strings(weights, "aspects.attributes"); attributes_.size() < count_;) {
+    for (std::string_view packed = weights.text("aspects.attributes"); attributes_.size() < count_;) {
       names_.push_back({attributes_.emplace_back(pop_string(packed))});
       check_text(attributes_.back(), "a model's attribute", RECSYS_CORRUPT);
     }
   } else if (weights.has("words")) {
-    vocabulary_.emplace(stored_strings(weights, "words"));
+    vocabulary_.emplace(weights.text("words"));
     log_chances_ = weights.matrix("aspects.log_chances", vocabulary_->size(), width_of(count_));
     for (size_t word = 0; word < log_chances_.rows; ++word) is_stop_.push_back(log_chances_[word][0] == 0);
     names_ = top_words(*vocabulary_, is_stop_, log_chances_, count_);

@@ -145,10 +145,9 @@ struct Loss {
 nn::Schedule choose_sizes(Options& options, const RatedReviews& data, size_t words) {
   constexpr size_t kSmall = 30'000;
   const bool is_small = words < kSmall;
-  chosen(options, "factors", is_small ? 16 : 32);
-  chosen(options, "units", is_small ? 32 : 128);
-  if (options.real("regularization") == 0)
-    options.set_real("regularization", std::clamp<size_t>(words / kSmall, 1, 10));
+  options.chosen("factors", is_small ? 16 : 32);
+  options.chosen("units", is_small ? 32 : 128);
+  options.chosen_real("regularization", std::clamp<size_t>(words / kSmall, 1, 10));
   // A batch has about as many words whether all ratings have a review or few do.
   const auto ratings_with = [&](size_t some) { return std::clamp<size_t>(some * data.kept.size() / words, 4, 1024); };
   // Plain steps grow with the loss, to which each rating's review adds many terms.
@@ -202,7 +201,7 @@ class Hss final : public PairModel, public Explainer {
  public:
   explicit Hss(const Loading& loading)
       : PairModel(loading, width_from(loading.options, "factors"), 0),
-        vocabulary_(stored_strings(weights(), "words")),
+        vocabulary_(weights().text("words")),
         features_(weights(), items().size(), vocabulary_.size()),
         head_(stored_in(weights()), width_from(loading.options, "factors")),
         network_(stored_in(weights()), shape_of(loading.options, vocabulary_.size())),

@@ -16,24 +16,16 @@ using nn::Tensor;
 constexpr size_t kTelling = ItemFeatures::kTelling;
 constexpr size_t kAttentionWidth = 32;
 
-nn::Parameter weights(nn::Source source, const std::string& name, size_t inputs, size_t outputs) {
-  return source({name, inputs, outputs, nn::balanced_spread(inputs, outputs)});
-}
-
-Tensor apply(nn::Tape& tape, const nn::Layer& layer, Tensor x) {
-  return linear(tape, x, tape.read(layer.weights), tape.read(layer.bias));
-}
-
 }  // namespace
 
 HssHead::HssHead(nn::Source source, size_t factors)
     : of_user_(source, "rating.of_user", factors, factors),
-      of_item_(weights(source, "rating.of_item", factors, factors)),
-      of_product_(weights(source, "rating.of_product", factors, factors)),
+      of_item_(nn::balanced(source, "rating.of_item", factors, factors)),
+      of_product_(nn::balanced(source, "rating.of_product", factors, factors)),
       output_(source, "rating.output", factors, 1) {}
 
 Tensor HssHead::residuals(nn::Tape& tape, const Vectors& users, const Vectors& items, float dropout) const {
-  Tensor sum = linear(tape, items.learned, tape.read(of_item_), apply(tape, of_user_, users.learned));
+  Tensor sum = linear(tape, items.learned, tape.read(of_item_), linear(tape, users.learned, of_user_));
   sum = linear(tape, multiply(tape, items.learned, users.learned), tape.read(of_product_), sum);
   const Tensor hidden = nn::dropout(tape, activate(tape, Activation::kTanh, sum), dropout);
   const Tensor column = tape.read(output_.weights);
@@ -50,27 +42,27 @@ HssNetwork::Brief HssNetwork::Brief::first(size_t pairs) const {
 HssNetwork::HssNetwork(nn::Source source, const HssShape& shape)
     : shape(shape),
       words(source({"words.vectors", shape.words, shape.word_width(), 0.1F})),
-      word_inputs(weights(source, "word.inputs", shape.word_width(), 3 * shape.units)),
-      word_recurrent(weights(source, "word.recurrent", shape.units, 3 * shape.units)),
-      word_output(weights(source, "word.output", shape.units, shape.word_width())),
+      word_inputs(nn::balanced(source, "word.inputs", shape.word_width(), 3 * shape.units)),
+      word_recurrent(nn::balanced(source, "word.recurrent", shape.units, 3 * shape.units)),
+      word_output(nn::balanced(source, "word.output", shape.units, shape.word_width())),
       context_of_user_(source, "context.of_user", shape.factors, shape.units),
-      context_of_item_(weights(source, "context.of_item", shape.factors, shape.units)),
+      context_of_item_(nn::balanced(source, "context.of_item", shape.factors, shape.units)),
       plan_of_context_(source, "plan.of_context", shape.units, shape.units),
-      plan_of_user_(weights(source, "plan.of_user", shape.factors, shape.units)),
-      plan_of_item_(weights(source, "plan.of_item", shape.factors, shape.units)),
+      plan_of_user_(nn::balanced(source, "plan.of_user", shape.factors, shape.units)),
+      plan_of_item_(nn::balanced(source, "plan.of_item", shape.factors, shape.units)),
       to_gates_(source, "plan.to_gates", shape.units, 3 * shape.units),
       to_word_(source, "plan.to_word", shape.units, shape.word_width()) {
   if (shape.has_hierarchy) {
-    context_inputs_ = weights(source, "context.inputs", shape.units, 3 * shape.units);
+    context_inputs_ = nn::balanced(source, "context.inputs", shape.units, 3 * shape.units);
     context_bias_ = source({"context.bias", 1, 3 * shape.units});
-    context_recurrent_ = weights(source, "context.recurrent", shape.units, 3 * shape.units);
+    context_recurrent_ = nn::balanced(source, "context.recurrent", shape.units, 3 * shape.units);
   }
   if (shape.has_attention) {
-    attention_of_context_ = weights(source, "attention.of_context", shape.units, kAttentionWidth);
-    attention_of_feature_ = weights(source, "attention.of_feature", shape.word_width(), kAttentionWidth);
+    attention_of_context_ = nn::balanced(source, "attention.of_context", shape.units, kAttentionWidth);
+    attention_of_feature_ = nn::balanced(source, "attention.of_feature", shape.word_width(), kAttentionWidth);
     attention_bias_ = source({"attention.bias", 1, kAttentionWidth});
-    attention_output_ = weights(source, "attention.output", 1, kAttentionWidth);
-    plan_of_features_ = weights(source, "plan.of_features", shape.word_width(), shape.units);
+    attention_output_ = nn::balanced(source, "attention.output", 1, kAttentionWidth);
+    plan_of_features_ = nn::balanced(source, "plan.of_features", shape.word_width(), shape.units);
   }
 }
 
@@ -92,7 +84,7 @@ HssNetwork::Brief HssNetwork::brief(nn::Tape& tape, Tensor users, Tensor items, 
 }
 
 Tensor HssNetwork::first_context(nn::Tape& tape, const Brief& brief) const {
-  const Tensor of_user = apply(tape, context_of_user_, brief.users);
+  const Tensor of_user = linear(tape, brief.users, context_of_user_);
   return activate(tape, Activation::kTanh, linear(tape, brief.items, tape.read(context_of_item_), of_user));
 }
 
@@ -103,7 +95,7 @@ Tensor HssNetwork::next_context(nn::Tape& tape, Tensor context, Tensor last_stat
 }
 
 HssNetwork::Plan HssNetwork::plan(nn::Tape& tape, const Brief& brief, Tensor context) const {
-  Tensor sum = linear(tape, brief.users, tape.read(plan_of_user_), apply(tape, plan_of_context_, context));
+  Tensor sum = linear(tape, brief.users, tape.read(plan_of_user_), linear(tape, context, plan_of_context_));
   sum = linear(tape, brief.items, tape.read(plan_of_item_), sum);
   Tensor attended;
   if (shape.has_attention) {
@@ -113,8 +105,8 @@ HssNetwork::Plan HssNetwork::plan(nn::Tape& tape, const Brief& brief, Tensor con
     sum = linear(tape, attended, tape.read(plan_of_features_), sum);
   }
   const Tensor hidden = activate(tape, Activation::kTanh, sum);
-  const Tensor to_gates = apply(tape, to_gates_, hidden);
-  return {to_gates, add(tape, apply(tape, to_word_, hidden), attended)};
+  const Tensor to_gates = linear(tape, hidden, to_gates_);
+  return {to_gates, add(tape, linear(tape, hidden, to_word_), attended)};
 }
 
 Tensor HssNetwork::add_sentences(nn::Tape& tape, const Plan& plan, std::span<const HssLesson> lessons, size_t place,

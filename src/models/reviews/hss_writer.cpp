@@ -25,11 +25,6 @@ constexpr uint32_t kCommonWords = 10;
 /// least telling.
 constexpr float kBonus = 1.5;
 
-nn::Tape rounding_tape() {
-  nn::Parameters none;
-  return {none, nn::Precision::kMixed};
-}
-
 /// A sentence, finished or not.
 struct Draft {
   std::span<const uint32_t> words() const { return std::span(room).first(size); }
@@ -59,7 +54,7 @@ class HssWriter::Search {
  public:
   Search(const HssWriter& writer, data::Row item)
       : writer_(writer), own_(writer.features_.of(item)), tape_(per_thread<nn::Tape, Search>()) {
-    if (tape_.rounds() != writer.layouts_.rounds()) tape_ = rounding_tape();
+    if (tape_.rounds() != writer.layouts_.rounds()) tape_ = nn::Tape(nn::Precision::kMixed);
     if (writer.manner_.keeps_to_item) telling_ = writer.features_.telling(item);
   }
 
@@ -194,7 +189,7 @@ HssWriter::HssWriter(const HssNetwork& network, const text::Vocabulary& vocabula
       features_(features),
       runs_(runs),
       manner_(manner),
-      layouts_(rounding_tape()),
+      layouts_(nn::Precision::kMixed),
       inputs_(columns_of(layouts_, network.word_inputs.value)),
       recurrent_(columns_of(layouts_, network.word_recurrent.value)),
       output_(columns_of(layouts_, network.word_output.value)),

@@ -45,10 +45,8 @@ void PairModel::recommend(const Query& query, index::TopK& top) const {
   const std::span<const float> vector = vector_of(query);
   if (vector.empty()) return;
   auto& [rows, ratings] = per_thread<Workspace>();
-  rows.clear();
   if (top.eligibility().is_restricted()) {
-    for (const ItemId item : top.eligibility().candidates()) rows.push_back(items().row(item));
-    std::erase(rows, data::kNoRow);
+    rows = basket_of(top.eligibility().candidates()).rows;
   } else {
     rows.resize(items().size());
     std::iota(rows.begin(), rows.end(), 0);

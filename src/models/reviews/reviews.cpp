@@ -58,7 +58,7 @@ data::EventIndex review_of(ItemId item, std::span<const ItemReview> gathered) {
 }
 
 RatedReviews::RatedReviews(Training& training) : ratings(training.ratings()) {
-  require_variety(training, ratings);
+  training.require_variety(ratings);
   const data::Sparse& matrix = ratings.matrix;
   training.need_memory(72.0 * matrix.size(), "raise the limit");
   const std::vector<data::EventIndex> reviews = reviews_of(training, ratings);
@@ -97,7 +97,7 @@ text::Corpus RatedReviews::read_corpus(Training& training, size_t most_words) co
     if (rating.review != kNoReview) reviews.push_back({training.data.text(rating.review), rating.visitor, rating.item});
   }
   training.need_memory(4.0 * text::bytes_of(reviews), "raise the limit");
-  const size_t least_count = chosen(training.options, "min_count", text::Admission::usual_count(reviews));
+  const size_t least_count = training.options.chosen("min_count", text::Admission::usual_count(reviews));
   text::Corpus corpus = text::Corpus::read(std::move(reviews), {least_count, most_words}, training.workers);
   if (const size_t words = corpus.vocabulary.size() - 2; words < kLeastWords) {
     refuse_text(training, fmt::format("there is too little text: only {} words are used {} times and by two users",
@@ -109,11 +109,6 @@ text::Corpus RatedReviews::read_corpus(Training& training, size_t most_words) co
 Option min_count_option() {
   return Option::integer("min_count", 0, 0, 1e9,
                          "Rarer words are not learned, nor any that only one user wrote. 0: chosen from the data.");
-}
-
-std::string_view stored_strings(const store::Weights& weights, std::string_view name) {
-  const std::span<const char> bytes = weights.values<char>(name);
-  return {bytes.data(), bytes.size()};
 }
 
 void refuse_text(const Training& training, std::string_view lack) {

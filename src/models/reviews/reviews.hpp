@@ -46,9 +46,6 @@ struct RatedReviews {
 
 Option min_count_option();
 
-/// A tensor that is a list of NUL-terminated strings.
-std::string_view stored_strings(const store::Weights& weights, std::string_view name);
-
 /// Refuses a corpus that is too small to learn from; `lack` says how.
 [[noreturn]] void refuse_text(const Training& training, std::string_view lack);
 

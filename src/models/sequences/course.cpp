@@ -6,6 +6,8 @@
 
 #include "compute/layers.hpp"
 #include "compute/vectors.hpp"
+#include "data/metrics.hpp"
+#include "models/neural/holdout.hpp"
 #include "nn/products.hpp"
 
 namespace recsys::models {
@@ -13,14 +15,9 @@ namespace {
 
 using data::Row;
 
-/// With fewer events, stopping would follow chance.
-constexpr size_t kLeastHeld = 50;
 constexpr size_t kMostRivals = 8192;
 constexpr size_t kMostRuledOut = 2048;
 constexpr size_t kTestsAtOnce = 16;
-
-/// A tenth of a sequence, but few enough that none sways the result.
-size_t share_of(size_t events) { return std::min<size_t>(8, compute::ceil_div(events - 1, 10)); }
 
 /// Whether over one event in a hundred has an item that its sequence had before.
 bool has_repeats(const data::Sparse& sequences) {
@@ -50,14 +47,14 @@ Packed::Packed(nn::Tape& tape, std::span<const Window> windows) {
 Course::Course(const data::Sparse& sequences, size_t length, size_t most_held, Random random)
     : sequences_(sequences), repeats_(has_repeats(sequences)) {
   size_t offered = 0;
-  for (size_t i = 0; i < sequences.rows(); ++i) offered += share_of(sequences.size(i));
+  for (size_t i = 0; i < sequences.rows(); ++i) offered += held_of(sequences.size(i) - 1);
   const size_t wanted = std::min(most_held, (sequences.size() - sequences.rows()) / 20);
 
   for (size_t i = 0; i < sequences.rows(); ++i) {
     Window rest = sequences.columns_of(i);
     if (wanted >= kLeastHeld && random.below(offered) < wanted) {
       tests_.push_back(rest.last(std::min(rest.size(), length + 1)));
-      held_counts_.push_back(std::min(share_of(rest.size()), length));
+      held_counts_.push_back(std::min(held_of(rest.size() - 1), length));
       rest = rest.first(rest.size() - held_counts_.back());
     }
     steps_ += rest.size() - 1;
@@ -120,8 +117,7 @@ double Course::sum_of_gains(nn::Tape& tape, nn::View<const float> table, nn::Vie
   for (size_t rival = 0; rival < rivals.rows; ++rival) {
     for (size_t i = 0; i < ranks.size(); ++i) ranks[i] += scores[rival][i] < own[i] ? 0 : 1;
   }
-  return std::transform_reduce(ranks.begin(), ranks.end(), 0.0, std::plus(),
-                               [](uint32_t rank) { return 1 / std::log2(2 + rank); });
+  return std::transform_reduce(ranks.begin(), ranks.end(), 0.0, std::plus(), data::discount);
 }
 
 Lanes::Lanes(std::span<const Window> windows, size_t count) {

@@ -58,12 +58,12 @@ class Trainer {
       : training_(training),
         options_(training.options),
         sequences_(Sequences::from(training)),
-        course_(steps(), chosen(options_, "length", std::clamp<size_t>(longest(), 16, usual.length)),
+        course_(steps(), options_.chosen("length", std::clamp<size_t>(longest(), 16, usual.length)),
                 options_.integer("validation"), Random(training.random.bits())) {
     // Small data needs a small network, short batches to get enough steps, and short steps not to learn its noise.
-    chosen(options_, "factors", std::min(usual.factors, compute::round_up(std::sqrt(steps().size()) / 2, 16)));
-    chosen(options_, "samples", std::min(usual.samples, compute::ceil_div(steps().cols, 2)));
-    const size_t batch = chosen(options_, "batch", std::clamp<size_t>(course_.steps() / 20, 1, usual.batch));
+    options_.chosen("factors", std::min(usual.factors, compute::round_up(std::sqrt(steps().size()) / 2, 16)));
+    options_.chosen("samples", std::min(usual.samples, compute::ceil_div(steps().cols, 2)));
+    const size_t batch = options_.chosen("batch", std::clamp<size_t>(course_.steps() / 20, 1, usual.batch));
     advice_ = {.batch = batch,
                .adam_rate = std::min(usual.highest_rate, usual.adam_rate * std::pow(course_.steps() / 1e5, 0.25)),
                .least_shard = kStepsWorthAThread};
@@ -161,7 +161,7 @@ Weights train_narm(Training& training) {
   Trainer trainer(
       training,
       {.factors = 128, .length = 50, .samples = 1024, .batch = 512, .adam_rate = 0.01, .highest_rate = 0.005});
-  chosen(training.options, "units", training.options.integer("factors"));
+  training.options.chosen("units", training.options.integer("factors"));
   return trainer.by_windows<Narm>();
 }
 
@@ -225,8 +225,8 @@ Kind gru4rec() {
           with_adagrad(std::move(options)),
           train_gru4rec,
           load<SequenceModel<Gru4Rec>>,
-          false,
-          true};
+          /*predicts_ratings=*/false,
+          /*resumes=*/true};
 }
 
 Kind narm() {
@@ -240,8 +240,8 @@ Kind narm() {
           8, 0.03)),
       train_narm,
       load<SequenceModel<Narm>>,
-      false,
-      true};
+      /*predicts_ratings=*/false,
+      /*resumes=*/true};
 }
 
 Kind sasrec() {
@@ -257,8 +257,8 @@ Kind sasrec() {
           25, 0.1),
       train_sasrec,
       load<SequenceModel<SasRec>>,
-      false,
-      true};
+      /*predicts_ratings=*/false,
+      /*resumes=*/true};
 }
 
 }  // namespace recsys::models

@@ -22,15 +22,6 @@ constexpr float kSpread = 0.02F;  ///< Of the first values of a table.
 /// Of the input "discounted-sum": what a click counts for one step later.
 constexpr float kDiscount = 0.5F;
 
-/// Glorot's spread for each of `parts` matrices that lie side by side.
-Parameter matrix(Source source, const std::string& name, size_t rows, size_t cols, size_t parts = 1) {
-  return source({name, rows, parts * cols, nn::balanced_spread(rows, cols)});
-}
-
-Tensor apply(Tape& tape, const nn::Layer& layer, Tensor x) {
-  return linear(tape, x, tape.read(layer.weights), tape.read(layer.bias));
-}
-
 }  // namespace
 
 Gru4Rec::Gru4Rec(Source source, const Blueprint& blueprint)
@@ -41,10 +32,11 @@ Gru4Rec::Gru4Rec(Source source, const Blueprint& blueprint)
   const std::string& input = blueprint.options.choice("input");
   table = source({"item.vectors", blueprint.items, units, nn::balanced_spread(blueprint.items, units), units - 1});
   const bool is_embedded = input == "shared" || input == "separate";
-  inputs_ = input == "shared" ? table : matrix(source, "item.inputs", blueprint.items, units, is_embedded ? 1 : kGates);
-  if (is_embedded) to_gates_ = matrix(source, "gates.weights", units, units, kGates);
+  inputs_ =
+      input == "shared" ? table : nn::balanced(source, "item.inputs", blueprint.items, units, is_embedded ? 1 : kGates);
+  if (is_embedded) to_gates_ = nn::balanced(source, "gates.weights", units, units, kGates);
   bias_ = source({"gates.bias", 1, kGates * units});
-  recurrent_ = matrix(source, "gates.recurrent", units, units, kGates);
+  recurrent_ = nn::balanced(source, "gates.recurrent", units, units, kGates);
   carried_size = units + (sums_inputs_ ? kGates * units : 0);
   pass_size = 40 * units;
 }
@@ -67,11 +59,11 @@ Narm::Narm(Source source, const Blueprint& blueprint)
       to_gates_(source, "gates", blueprint.width(), kGates * blueprint.width("units")) {
   const size_t units = blueprint.width("units");
   table = source({"item.vectors", blueprint.items, blueprint.width(), kSpread});
-  recurrent_ = matrix(source, "gates.recurrent", units, units, kGates);
-  to_attention_ = matrix(source, "attention.states", units, units, 2);
-  attention_ = matrix(source, "attention.weights", 1, units);
-  from_local_ = matrix(source, "decoder.local", units, blueprint.width());
-  from_global_ = matrix(source, "decoder.global", units, blueprint.width());
+  recurrent_ = nn::balanced(source, "gates.recurrent", units, units, kGates);
+  to_attention_ = nn::balanced(source, "attention.states", units, units, 2);
+  attention_ = nn::balanced(source, "attention.weights", 1, units);
+  from_local_ = nn::balanced(source, "decoder.local", units, blueprint.width());
+  from_global_ = nn::balanced(source, "decoder.global", units, blueprint.width());
   carried_size = units;
   kept_size = 2 * units;
   pass_size = 32 * units + 12 * blueprint.width() + 2 * length_;
@@ -80,7 +72,7 @@ Narm::Narm(Source source, const Blueprint& blueprint)
 Tensor Narm::encode(Pass& pass) const {
   Tape& tape = pass.tape;
   const size_t units = carried_size;
-  const Tensor inputs = apply(tape, to_gates_, pass.dropout(look_up(tape, table, pass.items), input_dropout_));
+  const Tensor inputs = linear(tape, pass.dropout(look_up(tape, table, pass.items), input_dropout_), to_gates_);
   const Tensor global = recur(tape, compute::kGru, pass.packing, inputs, tape.read(recurrent_), pass.carried(units));
   const Tensor both = linear(tape, global, tape.read(to_attention_));
   const nn::Attended states{both.columns(0, units), pass.with_past(both.columns(units, units), length_),
@@ -93,7 +85,7 @@ Tensor Narm::encode(Pass& pass) const {
 SasRec::Block::Block(Source source, const std::string& name, size_t width)
     : before_attention(source, name + ".before_attention", width),
       to_attention(source, name + ".to_attention", width, 3 * width),
-      from_attention(matrix(source, name + ".from_attention", width, width)),
+      from_attention(nn::balanced(source, name + ".from_attention", width, width)),
       before_inner(source, name + ".before_inner", width),
       to_inner(source, name + ".to_inner", width, width),
       from_inner(source, name + ".from_inner", width, width) {}
@@ -119,8 +111,8 @@ Tensor SasRec::encode(Pass& pass) const {
   for (const Block& block : blocks_) {
     x = add_attention(pass, block, x);
     const Tensor inner =
-        activate(tape, nn::Activation::kRelu, apply(tape, block.to_inner, block.before_inner(tape, x)));
-    x = pass.dropout(apply(tape, block.from_inner, pass.dropout(inner, dropout_)), dropout_, x);
+        activate(tape, nn::Activation::kRelu, linear(tape, block.before_inner(tape, x), block.to_inner));
+    x = pass.dropout(linear(tape, pass.dropout(inner, dropout_), block.from_inner), dropout_, x);
   }
   return last_norm_(tape, x);
 }
@@ -140,7 +132,7 @@ Tensor SasRec::embed(const Pass& pass) const {
 Tensor SasRec::add_attention(Pass& pass, const Block& block, Tensor x) const {
   Tape& tape = pass.tape;
   const size_t width = x.cols();
-  const Tensor all = apply(tape, block.to_attention, block.before_attention(tape, x));
+  const Tensor all = linear(tape, block.before_attention(tape, x), block.to_attention);
   const Tensor seen = pass.with_past(all.columns(width, 2 * width), positions_.value.rows);
   const Tensor weights = tape.read(block.from_attention);
   // Projecting each head by its own rows of the weights is the same as projecting them side by side.

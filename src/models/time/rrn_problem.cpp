@@ -9,7 +9,7 @@ namespace {
 
 /// The length of a bucket in seconds, from an option in days. If that is 0 it is `choice`, which is written back.
 double bucket_from(Options& options, std::string_view name, double choice) {
-  if (options.real(name) == 0) options.set_real(name, choice / kSecondsPerDay);
+  options.chosen_real(name, choice / kSecondsPerDay);
   return options.real(name) * kSecondsPerDay;
 }
 

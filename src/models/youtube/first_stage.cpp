@@ -8,6 +8,7 @@
 #include "base/order.hpp"
 #include "base/per_thread.hpp"
 #include "models/neural/fitting.hpp"
+#include "models/neural/holdout.hpp"
 #include "models/sequences/sampler.hpp"
 #include "models/vector_model.hpp"
 #include "models/youtube/tower.hpp"
@@ -94,7 +95,6 @@ class Examples {
 
  private:
   void hold_out(size_t wanted, Random& random) {
-    constexpr size_t kLeastHeld = 50;
     for (uint32_t i = 0; i < stories_.size() && wanted >= kLeastHeld; ++i) {
       std::vector<Story::Label>& own = stories_[i].labels;
       if (own.size() < 2 || random.below(stories_.size()) >= wanted) continue;
@@ -177,14 +177,14 @@ class FirstStage final : public VectorModel {
 Weights train_first_stage(Training& training) {
   Options& options = training.options;
   const data::Interactions likes = training.likes();
-  require_variety(training, likes);
+  training.require_variety(likes);
   training.need_memory(48.0 * training.data.kept_event_count() + 256.0 * likes.visitors.size(), "raise the limit");
   Weights weights = tables_for(training, likes);
   const Reading reading(weights, options, training.data);
   const Examples examples(training, likes, reading);
 
-  chosen(options, "factors", std::min<size_t>(64, compute::round_up(std::sqrt(examples.labels.size()) / 2, 16)));
-  const size_t samples = chosen(options, "samples", std::min<size_t>(512, compute::ceil_div(likes.items.size(), 2)));
+  options.chosen("factors", std::min<size_t>(64, compute::round_up(std::sqrt(examples.labels.size()) / 2, 16)));
+  const size_t samples = options.chosen("samples", std::min<size_t>(512, compute::ceil_div(likes.items.size(), 2)));
   const Advice advice{
       .batch = std::clamp<size_t>(examples.size() / 50, 1, 1024), .adam_rate = 0.005, .least_shard = 64};
   const nn::Schedule schedule = schedule_from(options, examples.labels, advice);

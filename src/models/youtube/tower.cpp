@@ -25,7 +25,7 @@ CandidateTower::CandidateTower(nn::Source source, const Shape& shape)
   table = source({"item.vectors", reading.items.size(), factors, kSpread / 2, factors - 1});
 
   const auto add_slot = [&](const char* name, std::span<const Row> Moment::* rows, const nn::Parameter& embeddings) {
-    slots_.push_back({rows, embeddings, source({name, factors, widest, nn::balanced_spread(factors, widest)})});
+    slots_.push_back({rows, embeddings, nn::balanced(source, name, factors, widest)});
   };
   const nn::Parameter items = source({"item.inputs", reading.items.size(), factors, kSpread});
   add_slot("first.watches", &Moment::watches, items);
@@ -63,7 +63,7 @@ nn::Tensor CandidateTower::encode(nn::Tape& tape, std::span<const Moment> moment
     x = linear(tape, mean, tape.read(slot.weights), x);
   }
   for (const nn::Layer& layer : layers_) {
-    x = linear(tape, activate(tape, nn::Activation::kRelu, x), tape.read(layer.weights), tape.read(layer.bias));
+    x = linear(tape, activate(tape, nn::Activation::kRelu, x), layer);
   }
   return with_ones(tape, x.columns(0, x.cols() - 1), x.cols());
 }

@@ -4,8 +4,6 @@
 #define HWY_TARGET_INCLUDE "compute/products.cpp"
 #include <hwy/foreach_target.h>
 
-#include <bit>
-
 #include "compute/lanes-inl.hpp"
 #include "compute/products.hpp"
 
@@ -31,9 +29,10 @@ HWY_INLINE Vector add_product(Vector a, Vector b, Vector sum) {
   }
 }
 
-/// Works out a strip of `out` that is `kVectors` wide from `row` down, and leaves the last rows to lower tiles.
+/// Works out a strip of `out` that is `kVectors` wide from `row` down, and leaves the last rows to one lower tile.
 template <bool kPaired, size_t kRows, size_t kVectors, class D>
-HWY_NOINLINE void multiply_strip(D d, Factor left, Factor right, View<float> out, size_t row, Into into) {
+HWY_NOINLINE void multiply_strip(D d, const Factor& left, const Factor& right, const View<float>& out, size_t row,
+                                 Into into) {
   constexpr size_t kWidth = hn::MaxLanes(D());
   for (; row + kRows <= out.rows; row += kRows) {
     hn::Vec<D> sums[kRows * kVectors];
@@ -53,7 +52,7 @@ HWY_NOINLINE void multiply_strip(D d, Factor left, Factor right, View<float> out
     for (size_t i = 0; i < kRows * kVectors; ++i) hn::StoreU(sums[i], d, place(i));
   }
   if constexpr (kRows > 1) {
-    if (row < out.rows) multiply_strip<kPaired, std::bit_floor(kRows - 1), kVectors>(d, left, right, out, row, into);
+    if (row < out.rows) multiply_strip<kPaired, kRows - 1, kVectors>(d, left, right, out, row, into);
   }
 }
 

@@ -24,17 +24,18 @@ class EventLists {
   void append(uint32_t key, EventIndex event) {
     std::atomic<Head>& slot = heads_[key];
     Head head = slot.load(std::memory_order_relaxed);
-    if (free_words(head) == 0) [[unlikely]] {
+    if (head.free == 0) [[unlikely]] {
       head = extend(head);
     }
-    words_[next_word(head)] = event;
-    slot.store(head - kOneWord, std::memory_order_release);
+    words_[head.next_word()] = event;
+    --head.free;
+    slot.store(head, std::memory_order_release);
   }
 
   /// Among many lists, any use of one begins with two waits for memory. In a loop of these alone, those waits overlap.
   void prefetch(uint32_t key) const {
     const Head head = heads_[key].load(std::memory_order_relaxed);
-    if (head != 0) __builtin_prefetch(&words_[next_word(head)]);
+    if (head.chunks != 0) __builtin_prefetch(&words_[head.next_word()]);
   }
 
   /// Calls `visit(event)` for the key's events below `limit`, newest first, while it returns true.
@@ -59,7 +60,7 @@ class EventLists {
   /// How many a walk would visit. It reads only the events from `limit` on, and one more.
   uint32_t count(uint32_t key, EventIndex limit) const {
     const Head head = heads_[key].load(std::memory_order_acquire);
-    uint64_t total = capacity(chunks(head)) - free_words(head);
+    uint64_t total = capacity(head.chunks) - head.free;
     for_each_chunk(head, [&](Events events) {
       const Events earlier = below(limit, events);
       total -= events.size() - earlier.size();
@@ -74,17 +75,19 @@ class EventLists {
   static constexpr uint32_t kSmallestChunk = 4;
   static constexpr uint64_t kLargestClass = 9;
 
-  /// A chunk's first word links to the one before, in units of the smallest chunk, and events fill the rest from the
-  /// end. Chunks are aligned to their size, and a list's nth chunk is of size class n, up to the largest. So a head is
-  /// just the next word to fill, times kOneWord, plus the number of chunks; it is 0 for an empty list.
-  using Head = uint64_t;
-  static constexpr Head kOneWord = 1 << 24;
+  /// A chunk's first word links to the one before, and events fill the rest from the end. A list's nth chunk is of size
+  /// class n, up to the largest. An empty list's head is all zeros.
+  struct Head {
+    uint64_t first_word() const { return uint64_t{newest} * kSmallestChunk; }
+    uint64_t next_word() const { return first_word() + free; }
 
-  static uint64_t next_word(Head head) { return head / kOneWord; }
-  static uint64_t chunks(Head head) { return head % kOneWord; }
+    uint64_t free : 10;  ///< Places left in the newest chunk.
+    uint64_t chunks : 22;
+    uint64_t newest : 32;  ///< Where that chunk lies, in units of the smallest.
+  };
+
   static uint64_t class_of(uint64_t nth) { return std::min(nth, kLargestClass); }
   static uint64_t words_in(uint64_t nth) { return uint64_t{kSmallestChunk / 2} << class_of(nth); }
-  static uint64_t free_words(Head head) { return next_word(head) & (words_in(chunks(head)) - 1); }
   /// The events that a list's first `n` chunks hold.
   static uint64_t capacity(uint64_t n) { return (2 + n - class_of(n)) * words_in(n) - kSmallestChunk - n; }
 
@@ -95,25 +98,26 @@ class EventLists {
 
   template <class Visit>
   void for_each_chunk(Head head, Visit&& visit) const {
-    while (chunks(head) != 0) {
-      const Events chunk(&words_[next_word(head) - free_words(head)], words_in(chunks(head)));
-      if (!visit(chunk.subspan(free_words(head) + 1))) return;
-      head = Head{chunk[0]} * kSmallestChunk * kOneWord + chunks(head) - 1;
+    while (head.chunks != 0) {
+      const Events chunk(&words_[head.first_word()], words_in(head.chunks));
+      if (!visit(chunk.subspan(head.free + 1))) return;
+      head = {.chunks = head.chunks - 1U, .newest = chunk[0]};
     }
   }
 
   /// Each page of `words_` is cut into chunks of one size.
   [[gnu::noinline]] Head extend(Head full) {
-    const uint64_t nth = chunks(full) + 1;
+    const uint64_t nth = full.chunks + 1;
     uint64_t& next = next_chunk_[class_of(nth)];
     if (next % Words::kRun == 0) {
       next = pages_ * Words::kRun;
       words_.make(next);
       ++pages_;
     }
-    words_[next] = next_word(full) / kSmallestChunk;
+    words_[next] = full.newest;
+    const Head head{.free = words_in(nth) - 1, .chunks = nth, .newest = next / kSmallestChunk};
     next += words_in(nth);
-    return (next - 1) * kOneWord + nth;
+    return head;
   }
 
   StableArray<std::atomic<Head>> heads_;

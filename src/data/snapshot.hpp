@@ -65,9 +65,10 @@ class Snapshot {
   std::string_view text(EventIndex i) const { return tables_->texts[i]; }
   std::string_view context(EventIndex i) const { return tables_->contexts[i]; }
 
-  /// Asks memory for an event; and for its value and its rating, which lie elsewhere.
-  void prefetch_event(EventIndex i) const { __builtin_prefetch(&event(i)); }
-  void prefetch_numbers(const Event& one, EventIndex i) const {
+  /// Asks memory for an event; and for its value and its rating, which lie elsewhere. Unless they are inlined first,
+  /// GCC drops such calls as having no effect.
+  [[gnu::always_inline]] void prefetch_event(EventIndex i) const { __builtin_prefetch(&event(i)); }
+  [[gnu::always_inline]] void prefetch_numbers(const Event& one, EventIndex i) const {
     if (one.has(Event::kHasValue)) __builtin_prefetch(&tables_->values[i]);
     if (one.has(Event::kHasRating)) __builtin_prefetch(&tables_->ratings[i]);
   }

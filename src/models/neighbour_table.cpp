@@ -4,10 +4,13 @@
 
 #include "base/error.hpp"
 #include "base/per_thread.hpp"
+#include "compute/vectors.hpp"
 #include "index/sums.hpp"
 
 namespace recsys::models {
 namespace {
+
+constexpr size_t kRowsAhead = 2;
 
 class NeighbourModel final : public Model {
  public:
@@ -32,6 +35,11 @@ class NeighbourModel final : public Model {
     auto& sums = per_thread<index::Sums>();
     sums.reset(items().size());
     for (size_t i = 0; i < basket.rows.size(); ++i) {
+      const Row coming = basket.rows[std::min(i + kRowsAhead, basket.rows.size() - 1)];
+      for (size_t n = 0; n < neighbours_.cols; n += compute::kLanes) {
+        __builtin_prefetch(&neighbours_[coming][n]);
+        __builtin_prefetch(&similarities_[coming][n]);
+      }
       const auto neighbours = neighbours_[basket.rows[i]];
       const auto similarities = similarities_[basket.rows[i]];
       const float weight = basket.weights[i];

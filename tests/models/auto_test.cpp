@@ -115,7 +115,8 @@ TEST_SUITE("auto") {
     hurried.add(shop.events());
     hurried.train({{"budget", 1e-6}});
     CHECK(shop.share_in(0, hurried.recommend({.user = Shop::user(0)}).items) >= 0.6);
-    check_fails(RECSYS_UNSUITABLE_DATA, "no events", [] { Engine().train(Json::object()); });
+    check_fails(RECSYS_UNSUITABLE_DATA, "auto has nothing to learn from: there are no events",
+                [] { Engine().train(Json::object()); });
   }
 
   TEST_CASE("it passes over what breaks the memory limit or the latency, and can be cancelled") {

@@ -89,7 +89,7 @@ class Query : public Command {
             {database_argument(database_),
              {"FILE", "", &path_, R"(Lines such as {"user": "ada", "count": 5, "seen": "allow"}; - is standard input)"},
              threads_argument(threads_),
-             {"--json", "", &json_, "Accepted, as by every command; the answers are always JSON"}},
+             {"--json", "", &json_, "Changes nothing: the answers are always JSON"}},
             {"query shop.db queries.jsonl > answers.jsonl", R"(query shop.db - <<< '{"similar_to": ["teapot"]}')"}};
   }
 

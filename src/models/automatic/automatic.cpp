@@ -75,6 +75,7 @@ Trained finish_or_fall_back(Training& training, Cast cast, const Brief& brief) t
   return finish(training, std::move(cast), brief.seed);
 } catch (const Error& error) {
   if (!is_fault_of_one_model(error) || !brief.models.empty()) throw;
+  training.likes();  // Where nothing is liked, that is the plainer fault.
   training.notes.push_back(fmt::format("the choice failed on all the data, so item-knn serves: {}", error.what()));
   Cast plain{.members = {{Recipe::from({{"model", "item-knn"}})}}};
   fill_by_rule_of_thumb(training, brief, plain);

@@ -65,11 +65,15 @@ TEST_CASE("amounts in one currency are numbers") {
     {"dollars": 1234.5, "euros": 1234.5, "mixed": "$5", "level": "$"},
     {"dollars": 7, "euros": 7, "mixed": "5 €", "level": "$$"}])"));
   CHECK(item_attributes("id,price\na,$5\n", {"--string", "price"})[0]["price"] == "$5");
+  const std::string thousands = "id,price\na,1.299 €\nb,899 €\n";
+  check_says(Sandbox().import(thousands, {"--items"}), 1, {"--decimal"});
+  CHECK(item_attributes(thousands, {"--decimal", "comma"})[0]["price"] == 1299);
 }
 
 TEST_CASE("lists may have another separator, which the report suggests") {
   const std::string content = "id,tags\na,\"sale, new\"\n";
-  check_says(Sandbox().import(content, {"--items"}), 0, {"--list-separator ,"});
+  check_says(Sandbox().import(content, {"--items"}), 0, {"--list-separator ','"});
+  check_says(Sandbox().import("id,genres\na,x|y\n", {"--items", "--list-separator", ","}), 0, {"--list-separator '|'"});
   CHECK(item_attributes(content, {"--list-separator", ","})[0]["tags"] == Value::array({"sale", "new"}));
   check_says(Sandbox().import(content, {"--items", "--list-separator", "comma"}), 2, {"one ASCII character"});
 }

@@ -242,10 +242,14 @@ TEST_CASE("the rows of a log that are not about items can be left out") {
   CHECK(imported(log, flags) == Value::parse(R"([{"user": "1", "item": "sword", "type": "purchase"}])"));
   check_says(Sandbox().import(log, {"--drop-type", "login", "--drop-type", "drop", "--dry-run"}), 0,
              {"Left out 2 rows", "found 1 event"});
+
+  const std::string table = "user,item,type\nNone,-,login\nu,17850.0,view\n";
+  CHECK(imported(table, flags) == Value::parse(R"([{"user": "u", "item": "17850", "type": "view"}])"));
+  check_says(Sandbox().import(table, flags), 0, {R"(no row has "drop")"});
 }
 
 TEST_CASE("the report says when it took the events for views") {
-  check_says(Sandbox().import("user,item\nu,i\n"), 0, {"each event is a view", "--type"});
+  check_says(Sandbox().import("user,item\nu,i\n"), 0, {"an event is a view", "--type"});
   CHECK(!Sandbox().import("user,item\nu,i\n", {"--type", "purchase", "--json"}).json().contains("assumed_type"));
   CHECK(!Sandbox().import("user,item,rating\nu,i,4\n", {"--json"}).json().contains("assumed_type"));
 }

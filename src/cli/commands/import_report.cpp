@@ -81,7 +81,7 @@ void print_import_report(const Json& report, const std::string& what) {
   const auto dropped_rows = report.value<std::uint64_t>("dropped_rows", 0);
   if (dropped_rows > 0) fmt::print("Left out {} by --drop-type.\n", count_of(dropped_rows, "row"));
   if (report.contains("assumed_type")) {
-    fmt::print("No column holds the type, so each event is a {}. --type names another, such as purchase.\n",
+    fmt::print("No column holds the type, so an event is a {} by default. --type names another, such as purchase.\n",
                cell_text(report["assumed_type"]));
   }
   if (report.contains("rating_scale"))

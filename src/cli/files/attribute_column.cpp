@@ -75,10 +75,12 @@ bool AttributeColumn::observe_number(const Cell& cell, std::uint64_t line) {
   return (currency.empty() || currency == currency_) && !is_code(amount.text) && numbers_.observe(amount, line);
 }
 
+char AttributeColumn::other_separator() const { return separator_ == kListSeparator ? ',' : kListSeparator; }
+
 std::string AttributeColumn::describe_lists() const {
-  if (has_separator_ || !with_comma_) return fmt::format("lists, split at {}", separator_);
-  return fmt::format("lists, split at {}; to split {} on line {}, pass --list-separator ,", separator_,
-                     cite(with_comma_.text), with_comma_.line);
+  if (has_separator_ || !with_other_separator_) return fmt::format("lists, split at {}", separator_);
+  return fmt::format("lists, split at {}; to split {} on line {}, pass --list-separator '{}'", separator_,
+                     cite(with_other_separator_.text), with_other_separator_.line, other_separator());
 }
 
 void AttributeColumn::observe(const Cell& cell, std::uint64_t line) {
@@ -86,7 +88,9 @@ void AttributeColumn::observe(const Cell& cell, std::uint64_t line) {
   const std::string_view text = trim(cell.text);
   ++text_count_;
   has_separator_ |= text.find(separator_) != std::string_view::npos;
-  if (text.find(',') != std::string_view::npos) with_comma_.keep_first(text, line);
+  if (!text.starts_with('[') && text.find(other_separator()) != std::string_view::npos) {
+    with_other_separator_.keep_first(text, line);
+  }
   if (observe_number(cell, line)) {
     ++number_count_;
   } else if (looks_missing(text)) {
@@ -106,6 +110,7 @@ std::string AttributeColumn::settle(std::optional<Type> declared) {
   if (text_count_ == 0) return "values as they are";
   if (number_count_ == text_count_) {
     type_ = Type::kNumber;
+    if (!currency_.empty()) numbers_.doubt_points();
     return numbers_.settle() + (currency_.empty() ? "" : fmt::format(", without their {}", currency_));
   }
   if (boolean_count_ == text_count_) {

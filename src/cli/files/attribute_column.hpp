@@ -23,13 +23,14 @@ class AttributeColumn {
 
  private:
   bool observe_number(const Cell& cell, std::uint64_t line);
+  char other_separator() const;
   std::string describe_lists() const;
 
   NumberColumn numbers_;
   std::string_view currency_;  // the sign that the numbers have, if any do
   char separator_;
   bool has_separator_ = false;
-  Example with_comma_;
+  Example with_other_separator_;
   std::uint64_t text_count_ = 0;
   std::uint64_t number_count_ = 0;
   std::uint64_t boolean_count_ = 0;

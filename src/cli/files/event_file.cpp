@@ -54,6 +54,10 @@ void EventFile::survey() {
   if (!file_.layout().json_lines) keep_best_bindings();
   file_.scan("checking", [&](const Row& row) {
     meet_new_columns();
+    if (const std::string* const type = dropped_type(row)) {
+      ++dropped_[*type];
+      return;
+    }
     for (Binding& binding : bindings_) {
       const Cell& cell = row.cells[binding.column];
       if (binding.nulls.contains(cell)) continue;
@@ -112,11 +116,16 @@ void EventFile::keep_best_bindings() {
 
 void EventFile::settle() {
   reading_ = file_.blank_reading();
+  std::uint64_t rows = reading_.rows;
+  for (const auto& [type, count] : dropped_) rows -= count;
   for (Binding& binding : bindings_) {
     std::string how = file_.at(
         0, binding.column, [&] { return std::visit([](auto& format) { return format.settle(); }, binding.format); });
-    if (binding.filled < reading_.rows)
-      how += fmt::format("; none in {}", count_of(reading_.rows - binding.filled, "row"));
+    if (binding.filled < rows) how += fmt::format("; none in {}", count_of(rows - binding.filled, "row"));
+    for (const std::string& type : options_.dropped_types) {
+      if (binding.field == Field::kType && !dropped_.contains(type))
+        how += fmt::format("; no row has {} to drop", cite(type));
+    }
     if (binding.field == Field::kValue && !options_.negative_type.empty()) {
       how += fmt::format("; a negative one makes the type {}", options_.negative_type);
     }
@@ -138,7 +147,7 @@ const EventFile::Binding* EventFile::binding_of(std::optional<Field> field) cons
 void EventFile::read(const Sink& sink) {
   const bool sorting = !options_.order_by.empty();
   file_.scan("reading", [&](const Row& row) {
-    if (is_dropped(row)) {
+    if (dropped_type(row) != nullptr) {
       ++reading_.dropped_rows;
       return;
     }
@@ -149,9 +158,14 @@ void EventFile::read(const Sink& sink) {
   flush(sink);
 }
 
-bool EventFile::is_dropped(const Row& row) const {
-  return !options_.dropped_types.empty() &&
-         std::ranges::count(options_.dropped_types, trim(row.cells[binding_of(Field::kType)->column].text)) > 0;
+const std::string* EventFile::dropped_type(const Row& row) const {
+  for (const std::string& type : options_.dropped_types) {
+    const auto says_so = [&](const Binding& binding) {
+      return binding.field == Field::kType && trim(row.cells[binding.column].text) == type;
+    };
+    if (std::ranges::any_of(bindings_, says_so)) return &type;
+  }
+  return nullptr;
 }
 
 void EventFile::append(const Row& row) {

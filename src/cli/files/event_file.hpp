@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <variant>
@@ -60,7 +61,8 @@ class EventFile {
   void settle();
   const Binding* binding_of(std::optional<Field> field) const;
 
-  bool is_dropped(const Row& row) const;
+  // The one of --drop-type that the row has, or null.
+  const std::string* dropped_type(const Row& row) const;
   void append(const Row& row);
   void convert(Binding& binding, const Cell& cell, recsys_event& event, Origin& origin);
   void sort_events();
@@ -71,6 +73,7 @@ class EventFile {
   ColumnNames names_;
   DataFile file_;
   std::vector<Binding> bindings_;
+  std::map<std::string, std::uint64_t> dropped_;  // rows by type, in the first pass
   Reading reading_;
 
   // Converted, and not yet given to the sink.

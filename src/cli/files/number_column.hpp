@@ -22,6 +22,8 @@ class NumberColumn {
 
   // Returns whether the cell is a number in either notation.
   bool observe(const Cell& cell, std::uint64_t line);
+  // For amounts of money, where 1.299 is seldom meant as a fraction.
+  void doubt_points() { comma_is_likely_ = true; }
   std::string settle();
   double read(const Cell& cell) const;
 

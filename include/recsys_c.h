@@ -225,7 +225,7 @@ RECSYS_API void RECSYS_CALL recsys_import_abort(recsys_import* import);
 typedef struct recsys_attributes {
   const char* id;
   /* A flat JSON object of strings, numbers, booleans and lists of strings. It is merged into what is stored, and a null
-   * removes its key. */
+   * removes its key. No string may hold a NUL, here or in a context. */
   const char* attributes;
 } recsys_attributes;
 
@@ -547,7 +547,8 @@ typedef struct recsys_answer {
 #define RECSYS_ANSWER_ITEM(answer, index) \
   ((const recsys_item*)((const char*)(answer)->items + (index) * (answer)->item_size))
 
-/* Holds answers, and owns their strings. Use one again and again: a plain query then allocates nothing. */
+/* Holds answers, and owns their strings. Use one again and again: a plain query then allocates nothing. What a
+ * far larger query has left behind is given back. */
 typedef struct recsys_result recsys_result;
 
 RECSYS_API recsys_status RECSYS_CALL recsys_result_create(recsys_result** result, recsys_error** error);

@@ -1,5 +1,6 @@
 // Queries, and the results that hold their answers.
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ class OwnedAnswer {
   void assign(const serve::Answer& answer) {
     size_t bytes = answer.slot.size() + 1;
     for (const serve::Pick& pick : answer.picks) bytes += pick.item.size() + pick.explanation.size() + 2;
-    trim_to(bytes);
+    trim_to(8 * (bytes + answer.picks.size() * sizeof(recsys_item)) + kSpareBytes);
     if (strings_.size() < bytes) strings_.resize(2 * bytes);
     char* end = strings_.data();
     const auto keep = [&](std::string_view text) {
@@ -36,15 +37,17 @@ class OwnedAnswer {
              keep(answer.slot), answer.model_version, answer.unknown_ids};
   }
 
-  /// Gives its memory back, if that is far more than an answer with so many bytes of strings needs.
+  /// Gives its memory back, if that is more than `bytes`.
   void trim_to(size_t bytes) {
-    constexpr size_t kSpareBytes = 16384;
-    if (strings_.size() > 8 * bytes + kSpareBytes) *this = {};
+    if (strings_.size() + items_.capacity() * sizeof(recsys_item) > bytes) *this = {};
   }
 
   const recsys_answer* view() const { return &view_; }
 
  private:
+  /// Enough for a thousand items, so that long and short lists can take turns without allocating.
+  static constexpr size_t kSpareBytes = size_t{1} << 18;
+
   std::vector<char> strings_;
   std::vector<recsys_item> items_;
   recsys_answer view_{};
@@ -53,13 +56,21 @@ class OwnedAnswer {
 }  // namespace
 
 struct recsys_result {
-  /// Keeps the memory of earlier answers for use again, but for what a far larger query left behind.
   void make_room(size_t wanted) {
-    constexpr size_t kSpareAnswers = 1024;
-    for (; in_use > wanted; --in_use) answers[in_use - 1].trim_to(0);
-    if (answers.size() > 4 * wanted + kSpareAnswers) answers = std::vector<OwnedAnswer>(wanted);
     if (answers.size() < wanted) answers.resize(wanted);
-    in_use = wanted;
+    in_use = std::max(in_use, wanted);
+  }
+
+  /// Shows the first `made` answers. The others keep their memory for use again, unless it is far too much.
+  void finish(size_t made) {
+    constexpr size_t kSpareAnswers = 1024;
+    constexpr size_t kBytesOfSpareAnswer = 16384;
+    for (; in_use > made; --in_use) answers[in_use - 1].trim_to(kBytesOfSpareAnswer);
+    if (answers.size() > 4 * made + kSpareAnswers) {
+      answers.resize(made);
+      answers.shrink_to_fit();
+    }
+    count = made;
   }
 
   std::vector<OwnedAnswer> answers;
@@ -77,7 +88,7 @@ void answer_one(Answerer answerer, recsys_engine* engine, const recsys_request* 
   const auto state = required(engine, "engine").writer.state();
   result->make_room(1);
   result->answers[0].assign(answerer(*state, convert(requests[0])));
-  result->count = 1;
+  result->finish(1);
 }
 
 void answer_all(Answerer answerer, recsys_engine* engine, const recsys_request* array, uint64_t count,
@@ -92,7 +103,7 @@ void answer_all(Answerer answerer, recsys_engine* engine, const recsys_request* 
       at_row(i, [&] { result->answers[i].assign(answerer(*state, convert(requests[i]))); });
     }
   });
-  result->count = count;
+  result->finish(count);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ class EventLists {
 
   /// Among many lists, any use of one begins with two waits for memory. In a loop of these alone, those waits overlap.
   void prefetch(uint32_t key) const {
-    const Head head = heads_[key].load(std::memory_order_relaxed);
+    const Head head = heads_[key].load(std::memory_order_acquire);
     if (head.chunks != 0) __builtin_prefetch(&words_[head.next_word()]);
   }
 

@@ -5,6 +5,7 @@
 #include "base/per_thread.hpp"
 #include "compute/vectors.hpp"
 #include "models/bags.hpp"
+#include "models/look_alikes.hpp"
 #include "nn/products.hpp"
 #include "nn/scales.hpp"
 
@@ -15,6 +16,7 @@ using nn::Tape;
 using nn::Tensor;
 
 constexpr size_t kLatestItems = 20;
+static_assert(kLatestItems <= kLookAlikes.recent_items, "a slate finds no more of the latest likes than that");
 constexpr float kSpread = 0.02F;
 
 /// It multiplies in the precision of training, which is twice as fast where the CPU has it.

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import BUILD, Figures
+from harness import BUILD, Figures, Line
 from interfaces import EVENT, ITEM, REQUEST, Hosts, best, command_line, flags_of, start_hosts, write
-from sweep import Line, with_growth
+from sweep import with_growth
 
 SIZES = (30_000, 300_000)
 ROUNDS = 3

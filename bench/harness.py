@@ -53,6 +53,17 @@ class Speed:
         }
 
 
+@dataclass
+class Line:
+    """Any other row, by its columns."""
+
+    texts: dict[str, str]
+    holds: bool = True
+
+    def cells(self) -> dict[str, str]:
+        return self.texts
+
+
 def duration(seconds: float) -> str:
     scale, unit = next(((s, u) for s, u in ((1, "s"), (1e-3, "ms")) if seconds >= s), (1e-6, "us"))
     return f"{seconds / scale:.3g} {unit}"

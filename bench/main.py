@@ -11,6 +11,7 @@ import cold_start
 import core
 import every_host
 import factors
+import files
 import hosts
 import neural
 import quality
@@ -37,6 +38,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "auto": automatic.with_ten_minutes,
     "auto-by-default": automatic.by_default,
     "cold-start": cold_start.rows,
+    "ablations": quality.cdae_ablations,
     "rules": rules.rows,
     "queries": core.queries,
     "hosts": hosts.rows,
@@ -45,6 +47,7 @@ GROUPS: dict[str, Callable[[], Iterable[Row]]] = {
     "training": core.training,
     "factors": factors.training,
     "storage": core.storage,
+    "files": files.rows,
     "threads": core.threads,
     "neural": neural.rows,
     "sequences": sequences.rows,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from harness import judge
+from harness import Line, judge
 
 
 @dataclass
@@ -76,3 +76,10 @@ def rows(only_quick: bool = False) -> Iterator[Quality]:
             figures = judge(row.split, row.model, **row.options)
             row.value, row.train_seconds = figures[row.metric], figures["train_s"]
             yield row
+
+
+def cdae_ablations() -> Iterator[Line]:
+    noises = ["dropout=0", "dropout=0.2", "dropout=0.8", "dropout=1", "dropout=0 noise=0.1"]
+    for change in ["", *noises, "user_node=false", "tied=true", "loss=log", "loss=log objective=pairwise"]:
+        figures = judge("ml-1m-topn", "cdae", **dict(setting.split("=") for setting in change.split()))
+        yield Line({"Change": change or "none", "ndcg@10": f"{figures['ndcg@10']:.3f}"})

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BIN, DATA, THREADS, Figures, Speed, best_seconds, output_of, peer, read_split
+from harness import BIN, DATA, THREADS, Figures, Line, Speed, best_seconds, output_of, peer, read_split
 
 TEXTS = "instruments"
 TOPICS = {"topics": 25, "sweeps": 150}
@@ -202,17 +202,7 @@ def quality() -> Iterator[Comparison]:
         yield from (Comparison(split, name, text=text) for name, text in texts.items() if name.endswith("sentence"))
 
 
-@dataclass
-class Explanation:
-    subject: str
-    text: str
-    holds: bool = True
-
-    def cells(self) -> dict[str, str]:
-        return {"The item's first aspect": self.subject, "What hss wrote": self.text}
-
-
-def explanations() -> Iterator[Explanation]:
+def explanations() -> Iterator[Line]:
     """For ten pairs drawn from the test file, with default options."""
     pairs = random.Random(0).sample(read_split(TEXTS, "test"), 10)
     with database(TEXTS) as path:
@@ -226,6 +216,5 @@ def explanations() -> Iterator[Explanation]:
 
         for pair in pairs:
             aspect = reasons("a3ncf", pair["item"]).get("aspects", [{"words": []}])[0]
-            yield Explanation(
-                ", ".join(aspect["words"]), reasons("hss", pair["item"], user=pair["user"]).get("text", "")
-            )
+            text = reasons("hss", pair["item"], user=pair["user"]).get("text", "")
+            yield Line({"The item's first aspect": ", ".join(aspect["words"]), "What hss wrote": text})

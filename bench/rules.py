@@ -1,9 +1,8 @@
 """What each rule adds to a top-10, on generated shops. No peer has rules, so there are no targets."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from harness import Figures, duration, ours
+from harness import Figures, Line, duration, ours
 
 SIZES = (20_000, 1_000_000)
 RULES: dict[str, Figures] = {
@@ -19,20 +18,9 @@ RULES: dict[str, Figures] = {
 }
 
 
-@dataclass
-class Cost:
-    work: str
-    seconds: list[float]
-    holds = True
-
-    def cells(self) -> dict[str, str]:
-        return {"Work": self.work} | {
-            f"{size:,} items": duration(time) for size, time in zip(SIZES, self.seconds, strict=True)
-        }
-
-
-def rows() -> Iterator[Cost]:
+def rows() -> Iterator[Line]:
     recipe = {"model": "als", "options": {"factors": 64, "epochs": 4}}
     runs = [ours("rules", items=size, recipe=recipe, rules=RULES) for size in SIZES]
     for work in [*RULES, *sorted(set(runs[0]) - set(RULES))]:
-        yield Cost("putting an item, in bulk" if work == "put" else work, [run[work] for run in runs])
+        times = {f"{size:,} items": duration(run[work]) for size, run in zip(SIZES, runs, strict=True)}
+        yield Line({"Work": "putting an item, in bulk" if work == "put" else work} | times)

@@ -2,23 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from harness import BUILD, Figures, duration, ours
+from harness import BUILD, Figures, Line, duration, ours
 
 SIZES = {"events": 100_000_000, "users": 5_000_000, "items": 1_000_000}
 STAGES = ("import", "train", "serve")
 MOST_GROWTH = 13
 MOST_BYTES = 8e9
-
-
-@dataclass
-class Row:
-    columns: dict[str, str]
-    holds: bool = True
-
-    def cells(self) -> dict[str, str]:
-        return self.columns
 
 
 def on_a_file(work: str, **arguments: object) -> Figures:
@@ -35,13 +25,13 @@ def gigabytes(size: float) -> str:
     return f"{size / 1e9:.2f} GB"
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Line]:
     tenth, whole = shop(10), shop(1)
 
-    def row(what: str, small: float, large: float, *, is_time: bool, target: str = "", holds: bool = True) -> Row:
+    def row(what: str, small: float, large: float, *, is_time: bool, target: str = "", holds: bool = True) -> Line:
         show = duration if is_time else gigabytes
         columns = {"What": what, "A tenth": show(small), "The whole": show(large), "Ratio": f"{large / small:.1f}x"}
-        return Row(columns | {"Target": target + ("" if holds else " MISSED")}, holds)
+        return Line(columns | {"Target": target + ("" if holds else " MISSED")}, holds)
 
     for stage in STAGES:
         yield row(stage, tenth[stage]["seconds"], whole[stage]["seconds"], is_time=True)
@@ -61,7 +51,7 @@ def rows() -> Iterator[Row]:
     yield row("the file", tenth["file_bytes"], whole["file_bytes"], is_time=False)
 
 
-def memory() -> Iterator[Row]:
+def memory() -> Iterator[Line]:
     figures = on_a_file("footprint")
     things = {
         "event": "an event with a time, of a known user and item",
@@ -70,4 +60,4 @@ def memory() -> Iterator[Row]:
         "attributes": "an item's title of three words, brand, two tags, price and stock",
     }
     for name, what in things.items():
-        yield Row({"What": what, "Bytes": f"{figures[name]:.0f}"})
+        yield Line({"What": what, "Bytes": f"{figures[name]:.0f}"})

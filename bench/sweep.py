@@ -3,24 +3,12 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from unittest.mock import patch
 
-from harness import BUILD, Figures, duration, ours
+from harness import BUILD, Figures, Line, duration, ours
 
 SIZES = (100_000, 1_000_000)
 COLUMNS = ("train", "query", "after a click", "heavy user", "similar", "explain", "predict")
-
-
-@dataclass
-class Line:
-    """A row with no target."""
-
-    texts: dict[str, str]
-    holds = True
-
-    def cells(self) -> dict[str, str]:
-        return self.texts
 
 
 def with_growth(small: float, large: float) -> str:

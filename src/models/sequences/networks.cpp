@@ -12,7 +12,6 @@
 namespace recsys::models {
 namespace {
 
-using nn::Parameter;
 using nn::Source;
 using nn::Tape;
 using nn::Tensor;

@@ -44,6 +44,7 @@ struct Graph {
   void for_each_path(Row item, Visit visit) const {
     for (const Row visitor : by_item.columns_of(item)) {
       const float weight = visitor_weights[visitor];
+#pragma GCC unroll 4  // Rolled up, its speed varies by a quarter with where the linker puts it.
       for (const Row other : by_visitor.columns_of(visitor)) visit(other, weight);
     }
   }

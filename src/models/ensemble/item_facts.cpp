@@ -65,10 +65,14 @@ ItemFacts::ItemFacts(const Weights& weights, const data::Snapshot& data)
 
 void ItemFacts::paces(const data::Snapshot& data, std::span<const ItemId> items, double now,
                       compute::View<float> out) const {
-  live_paces(data, items, now, out);
+  const auto is_frozen = [&](ItemId item) { return items_.row(item) < frozen_paces_.rows; };
+  auto& live = per_thread<std::vector<ItemId>, ItemFacts>();
+  live.resize(items.size());
+  std::ranges::replace_copy_if(items, live.begin(), is_frozen, ItemId::kNone);
+  live_paces(data, live, now, out);
   for (size_t i = 0; i < items.size(); ++i) {
-    const Row row = items_.row(items[i]);
-    if (row < frozen_paces_.rows) std::ranges::replace_copy(frozen_paces_[row], out[i].begin(), kNoAge, NAN);
+    if (is_frozen(items[i]))
+      std::ranges::replace_copy(frozen_paces_[items_.row(items[i])], out[i].begin(), kNoAge, NAN);
   }
 }
 
